@@ -1,0 +1,1 @@
+"""Baseball talent, replacement level, WAR and projections, with error bars."""

@@ -1,0 +1,1 @@
+"""Projections of the next season, and their backtests."""

@@ -1,0 +1,1 @@
+"""Conversion of the built-in database, files and frames to a `Dataset`."""

@@ -1,0 +1,1 @@
+"""Stat definitions, plate-appearance events, run environments and park factors."""

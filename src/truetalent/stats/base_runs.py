@@ -1,0 +1,66 @@
+"""David Smyth's Base Runs, and the linear weights that are its partial derivatives."""
+
+from typing import Any
+
+import polars as pl
+
+from truetalent.stats.registry import Line
+
+# Event -> (baserunners, advancement, outs, automatic runs).
+_COMPONENTS = {
+    "bb": (1, 0.11, 0, 0),
+    "hbp": (1, 0.22, 0, 0),
+    "1b": (1, 0.88, 0, 0),
+    "2b": (1, 2.42, 0, 0),
+    "3b": (1, 3.96, 0, 0),
+    "hr": (0, 2.2, 0, 1),
+    "out": (0, 0.0, 1, 0),
+}
+# Limits on the advancement multiplier; a roster's own runs scored are a noisy target.
+_MULTIPLIER_RANGE = (0.6, 4.0)
+
+
+def _sum_components(line: Line) -> list[Any]:
+    counts = {
+        "bb": line.bb,
+        "hbp": line.hbp,
+        "1b": line.singles,
+        "2b": line.doubles,
+        "3b": line.triples,
+        "hr": line.hr,
+        "out": line.ab - line.h + line.sf,
+    }
+    return [
+        sum(counts[event] * values[index] for event, values in _COMPONENTS.items())
+        for index in range(4)
+    ]
+
+
+def compute_base_runs(line: Line) -> Any:
+    """Return the runs expected from a team's batting line, given its league's `advancement`."""
+    runners, advancement, outs, home_runs = _sum_components(line)
+    advancement = advancement * line.advancement
+    return runners * advancement / (advancement + outs) + home_runs
+
+
+def solve_advancement(line: Line) -> pl.Expr:
+    """Return the multiplier at which Base Runs equals the runs scored, or 1 without them."""
+    runners, advancement, outs, home_runs = _sum_components(line)
+    score_rate: pl.Expr = ((line.r - home_runs) / runners).clip(0.01, 0.99)
+    multiplier: pl.Expr = score_rate / (1 - score_rate) * outs / advancement
+    return multiplier.fill_nan(1).fill_null(1).clip(*_MULTIPLIER_RANGE)
+
+
+def derive_linear_weights(line: Line) -> dict[str, pl.Expr]:
+    """Return each event's runs above average, keyed `runs_<event>`."""
+    runners, advancement, outs, _ = _sum_components(line)
+    advancement = advancement * line.advancement
+    total = advancement + outs
+    runs_per_out = compute_base_runs(line) / outs
+    return {
+        f"runs_{event}": a * advancement / total
+        + runners * (b * line.advancement * outs - c * advancement) / total**2
+        + d
+        - c * runs_per_out
+        for event, (a, b, c, d) in _COMPONENTS.items()
+    }

@@ -1,0 +1,1 @@
+"""Priors, posteriors, talent estimators and season simulation."""

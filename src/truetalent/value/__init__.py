@@ -1,0 +1,1 @@
+"""Replacement levels and wins above replacement."""

@@ -4,6 +4,7 @@ from typing import Any
 
 import polars as pl
 
+from truetalent.arrays import FloatArray
 from truetalent.stats.registry import Line
 
 # Event -> (baserunners, advancement, outs, automatic runs).
@@ -16,6 +17,9 @@ _COMPONENTS = {
     "hr": (0, 2.2, 0, 1),
     "out": (0, 0.0, 1, 0),
 }
+_STEAL_COMPONENTS = {"sb": (0, 0.99, 0, 0), "cs": (0, -0.99, 1, 0)}
+# A runner on third base is stranded at least this often, relative to the average runner.
+_THIRD_BASE_STRAND_RATIO = 0.5
 # Limits on the advancement multiplier; a roster's own runs scored are a noisy target.
 _MULTIPLIER_RANGE = (0.6, 4.0)
 
@@ -51,16 +55,23 @@ def solve_advancement(line: Line) -> pl.Expr:
     return multiplier.fill_nan(1).fill_null(1).clip(*_MULTIPLIER_RANGE)
 
 
-def derive_linear_weights(line: Line) -> dict[str, pl.Expr]:
-    """Return each event's runs above average, keyed `runs_<event>`."""
+def derive_linear_weights(line: Line) -> dict[str, FloatArray]:
+    """Return each event's runs above average, keyed `runs_<event>`, from a line of arrays."""
     runners, advancement, outs, _ = _sum_components(line)
     advancement = advancement * line.advancement
     total = advancement + outs
     runs_per_out = compute_base_runs(line) / outs
-    return {
-        f"runs_{event}": a * advancement / total
+    weights = {
+        event: a * advancement / total
         + runners * (b * line.advancement * outs - c * advancement) / total**2
         + d
         - c * runs_per_out
-        for event, (a, b, c, d) in _COMPONENTS.items()
+        for event, (a, b, c, d) in (_COMPONENTS | _STEAL_COMPONENTS).items()
     }
+    # Where most runners score, Base Runs values a triple above a home run.
+    triple_limit = weights["hr"] - _THIRD_BASE_STRAND_RATIO * outs / total
+    excess = (weights["3b"] - triple_limit).clip(0)
+    weights["3b"] -= excess
+    weights["2b"] -= excess / 2
+    weights["out"] += excess * (line.triples + line.doubles / 2) / outs
+    return {f"runs_{event}": weight for event, weight in weights.items()}

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from truetalent.lines import Seasons, select_stints
+from truetalent.lines import Seasons, add_role_flags, select_stints
 from truetalent.schema import Dataset
 from truetalent.stats.base_runs import compute_base_runs, derive_linear_weights, solve_advancement
 from truetalent.stats.columns import build_column, get_input_column
@@ -10,59 +10,141 @@ from truetalent.stats.registry import STATS, Line
 
 ENVIRONMENT_KEYS = ["season", "league_group"]
 _WOBA_EVENTS = ("bb", "hbp", "1b", "2b", "3b", "hr")
-_BATTING_TOTALS = ("pa", "ab", "r", "h", "doubles", "triples", "hr", "bb", "ibb", "hbp", "sf", "sh")
+_WOBA = STATS["batting"]["woba"]
+# Base Runs is undefined without runners or outs. Totals with fewer than `_MINIMUM_EVENTS` of
+# either are padded, in proportion to the shortfall, with this generic line.
+_PADDING = {
+    "pa": 330, "ab": 300, "r": 38, "h": 78, "doubles": 15, "triples": 2, "hr": 8, "bb": 30,
+    "ibb": 0, "hbp": 0, "sf": 0, "sh": 0,
+}  # fmt: skip
+_MINIMUM_EVENTS = 100
 
 
-def _sum_recorded(name: str) -> pl.Expr:
-    column = get_input_column(name)
-    return pl.when(column.count() > 0).then(column.sum()).cast(pl.Float64).alias(name)
+def compute_weighted_mean(value: pl.Expr, weight: pl.Expr) -> pl.Expr:
+    """Aggregate the rows where `value` is recorded; null if they have no weight."""
+    return ((value * weight).sum() / (value.is_not_null() * weight).sum()).fill_nan(None)
+
+
+def compute_rate(count: pl.Expr, exposure: pl.Expr) -> pl.Expr:
+    """Aggregate `count` per `exposure` over the rows that record both; null without exposure."""
+    total = (exposure * count.is_not_null()).sum()
+    return pl.when(total > 0).then((count * exposure.is_not_null()).sum() / total)
+
+
+def compute_runs_per_win(runs_per_nine_innings: pl.Expr) -> pl.Expr:
+    """Return Tom Tango's approximation of the runs that add one win."""
+    return 1.5 * runs_per_nine_innings + 3
+
+
+def _sum_batting_totals(stints: pl.DataFrame) -> pl.DataFrame:
+    """Sum the stints that record every count of wOBA, and pad small totals."""
+    is_complete = pl.all_horizontal(
+        pl.col("ab", "h", "doubles", "triples", "hr", "bb").is_not_null()
+    )
+    line = Line(pl.col)
+    event_count = pl.min_horizontal(line.times_on_base - line.hr, line.ab - line.h)
+    shortfall = (1 - event_count / _MINIMUM_EVENTS).clip(0, 1)
+    return (
+        stints.lazy()
+        .select(
+            *ENVIRONMENT_KEYS,
+            *(pl.when(is_complete).then(get_input_column(name)).alias(name) for name in _PADDING),
+        )
+        .with_columns(pl.col("pa").fill_null(line.obp_trials + line.sh))
+        .group_by(ENVIRONMENT_KEYS)
+        .agg(pl.exclude("r").sum(), r=compute_rate(line.r, line.pa) * line.pa.sum())
+        .with_columns(pl.col(name) + shortfall * count for name, count in _PADDING.items())
+        .with_columns(advancement=solve_advancement(line))
+        .collect()
+    )
+
+
+def _derive_weights(totals: pl.DataFrame) -> pl.DataFrame:
+    # Planning these formulas as Polars expressions takes 100 ms.
+    values = {column.name: column.to_numpy() for column in totals.drop(ENVIRONMENT_KEYS)}
+    line = Line(values.__getitem__)
+    weights = derive_linear_weights(line)
+    values |= {f"w_{name}": weights[f"runs_{name}"] - weights["runs_out"] for name in _WOBA_EVENTS}
+    scale = (line.times_on_base - line.ibb) / line.woba_points
+    runs = compute_base_runs(line)
+    return totals.select(
+        *ENVIRONMENT_KEYS,
+        "advancement",
+        **weights,
+        **{f"w_{name}": scale * values[f"w_{name}"] for name in _WOBA_EVENTS},
+        woba_scale=scale,
+        runs_per_pa=runs / line.pa,
+        runs_per_out=runs / line.batting_outs,
+    )
+
+
+def _derive_league_woba(stints: pl.DataFrame, weights: pl.DataFrame) -> pl.DataFrame:
+    woba, trials = build_column(_WOBA.formula), build_column(_WOBA.trials)
+    if "reported_woba" in stints.columns:
+        woba, trials = woba.fill_null(pl.col("reported_woba")), trials.fill_null(pl.col("pa"))
+    is_batter = pl.col("is_batter") if "is_batter" in stints.columns else pl.lit(True)
+    return (
+        stints.lazy()
+        .join(weights.lazy(), on=ENVIRONMENT_KEYS, nulls_equal=True, maintain_order="left")
+        .select(*ENVIRONMENT_KEYS, woba=woba, trials=trials, batter_trials=trials * is_batter)
+        .group_by(ENVIRONMENT_KEYS)
+        .agg(
+            league_woba=compute_weighted_mean(pl.col("woba"), pl.col("trials")),
+            batter_woba=compute_weighted_mean(pl.col("woba"), pl.col("batter_trials")),
+        )
+        .with_columns(pl.col("batter_woba").fill_null(pl.col("league_woba")))
+        .collect()
+    )
 
 
 def derive_batting_environment(stints: pl.DataFrame) -> pl.DataFrame:
-    """Return linear weights and wOBA constants, scaled so that league wOBA equals league OBP."""
+    """Return linear weights and wOBA constants, scaled so that league wOBA equals league OBP.
+
+    The `batter_` constants exclude the stints whose optional `is_batter` column is false.
+    """
     line = Line(pl.col)
-    unscaled = {
-        f"w_{event}": pl.col(f"runs_{event}") - pl.col("runs_out") for event in _WOBA_EVENTS
-    }
-    woba = STATS["batting"]["woba"].formula(line)
-    league_woba = (line.times_on_base - line.ibb) / line.woba_trials
-    return (
-        stints.lazy()
-        .group_by(ENVIRONMENT_KEYS)
-        .agg(map(_sum_recorded, _BATTING_TOTALS))
-        .with_columns(advancement=solve_advancement(line))
-        .with_columns(**derive_linear_weights(line), runs_per_pa=compute_base_runs(line) / line.pa)
-        .with_columns(**unscaled)
-        .with_columns(league_woba=league_woba, woba_scale=league_woba / woba)
-        .with_columns(pl.col(*unscaled) * pl.col("woba_scale"))
-        .with_columns(batter_woba="league_woba", batter_runs_per_pa="runs_per_pa")
-        .drop(_BATTING_TOTALS)
-        .fill_nan(None)
-        .collect()
+    weights = _derive_weights(_sum_batting_totals(stints))
+    return add_environment(weights, _derive_league_woba(stints, weights)).with_columns(
+        batter_runs_per_pa=line.runs_per_pa
+        + (line.batter_woba - line.league_woba) / line.woba_scale
     )
 
 
 def derive_pitching_environment(stints: pl.DataFrame) -> pl.DataFrame:
     """Return league ERA, runs allowed per nine innings, the FIP constant and runs per win."""
-
-    def compute_rate(numerator: pl.Expr) -> pl.Expr:
-        return 27 * numerator.sum() / (pl.col("outs") * numerator.is_not_null()).sum()
-
-    era = compute_rate(pl.coalesce("er", "r"))
-    ra9 = compute_rate(pl.coalesce("r", "er"))
-    fip_rate = compute_rate(build_column(lambda x: x.fip_runs)) / 9
+    outs = pl.col("outs")
+    era = 27 * compute_rate(pl.coalesce("er", "r"), outs)
+    ra9 = 27 * compute_rate(pl.coalesce("r", "er"), outs)
+    fip_rate = 3 * compute_rate(build_column(lambda x: x.fip_runs), outs)
     return (
         stints.group_by(ENVIRONMENT_KEYS)
         .agg(league_era=era, league_ra9=ra9, fip_constant=era - fip_rate)
-        .with_columns(runs_per_win=1.5 * pl.col("league_ra9") + 3)
-        .fill_nan(None)
+        .with_columns(runs_per_win=compute_runs_per_win(pl.col("league_ra9")))
+    )
+
+
+def flag_stints(dataset: Dataset, stints: pl.DataFrame, role: str) -> pl.DataFrame:
+    """Add `is_batter` and `is_pitcher` to stints, from each player's whole season."""
+    totals = ("g", "outs") if role == "pitching" else ("g",)
+    seasons = stints.select(
+        "player_id",
+        "season",
+        "position",
+        pl.when(pl.col(*totals).is_not_null()).then(
+            pl.col(*totals).sum().over("player_id", "season")
+        ),
+    )
+    return stints.with_columns(
+        add_role_flags(dataset, seasons, role).select("is_batter", "is_pitcher")
     )
 
 
 def derive_environment(dataset: Dataset, role: str, seasons: Seasons = None) -> pl.DataFrame:
     """Return the role's constants, one row per season and league group."""
-    derive = derive_batting_environment if role == "batting" else derive_pitching_environment
-    return derive(select_stints(dataset, role, seasons))
+    stints = select_stints(dataset, role, seasons)
+    if role == "pitching":
+        return derive_pitching_environment(stints)
+    return derive_batting_environment(flag_stints(dataset, stints, role))
 
 
 def add_environment(lines: pl.DataFrame, environment: pl.DataFrame) -> pl.DataFrame:

@@ -78,6 +78,7 @@ class Dataset:
 
     `batting` and `pitching` have one row per stint. `reading_log` says what the reader
     recognized, merged and dropped; `notes` are the caveats that every result repeats.
+    `season_in_progress` is a partial season, which may cover only some of the league's players.
     """
 
     source: str
@@ -85,6 +86,7 @@ class Dataset:
     paths: tuple[Path, ...] = ()
     reading_log: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    season_in_progress: int | None = None
     _tables: dict[str, pl.DataFrame] = field(default_factory=dict, init=False, repr=False)
 
     def has_table(self, table_name: str) -> bool:

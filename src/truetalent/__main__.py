@@ -1,0 +1,5 @@
+"""`python -m truetalent`."""
+
+from truetalent.cli.main import run_program
+
+run_program()

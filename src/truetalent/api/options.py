@@ -1,0 +1,73 @@
+"""Validation of the option values that several commands share."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from numbers import Integral
+
+from truetalent.errors import InputError
+
+type SeasonOption = int | str | Iterable[int] | None
+type Names = str | Sequence[str] | None
+
+DEFAULT_INTERVAL = 0.8
+_SEASON_RANGE = re.compile(r"\s*([0-9]{1,4})\s*(?:(?:-|–|—|:|\.\.|to)\s*([0-9]{1,4})\s*)?")
+
+
+def parse_seasons(season: int | str | Iterable[int]) -> list[int]:
+    """Return the sorted seasons of 2019, "1900-2019", "1998,2001" or an iterable of years."""
+    parts = season.split(",") if isinstance(season, str) else season
+    seasons: set[int] = set()
+    for part in parts if isinstance(parts, Iterable) else [parts]:
+        match = _SEASON_RANGE.fullmatch(str(part))
+        if match is None or int(match[1]) > int(match[2] or match[1]):
+            raise InputError(
+                f"Invalid season {part!r}. Give a year (2019) or an ascending range (1900-2019)."
+            )
+        seasons.update(range(int(match[1]), int(match[2] or match[1]) + 1))
+    if not seasons:
+        raise InputError("The season range is empty. Give a year (2019) or a range (1900-2019).")
+    return sorted(seasons)
+
+
+def describe_seasons(seasons: Collection[int | None]) -> str:
+    """Return "2019", "1900-2019", or "" for the null season."""
+    years = sorted({season for season in seasons if season is not None})
+    return "-".join(map(str, dict.fromkeys(years[:1] + years[-1:])))
+
+
+def join_title(*parts: str | None) -> str:
+    """Join the non-empty parts with commas."""
+    return ", ".join(filter(None, parts))
+
+
+def list_names(names: Names) -> list[str]:
+    """Return a single name or several as a list."""
+    return [] if names is None else [names] if isinstance(names, str) else list(names)
+
+
+def split_names(names: Names) -> list[str]:
+    """Return names that may also be separated by commas, such as "AL,NL"."""
+    return [part.strip() for name in list_names(names) for part in name.split(",")]
+
+
+def check_choice(parameter: str, value: str, choices: Collection[str]) -> str:
+    """Return the choice that `value` spells, in any letter case."""
+    normalized = str(value).strip().lower().replace("_", "-")
+    for choice in choices:
+        if choice.replace("_", "-") == normalized:
+            return choice
+    raise InputError(f"Unknown {parameter} {value!r}. Choose from: {', '.join(choices)}.")
+
+
+def check_interval(interval: float) -> None:
+    """Require a probability mass strictly between 0 and 1."""
+    if not 0 < interval < 1:
+        raise InputError(f"interval must be between 0 and 1, such as 0.8; got {interval}.")
+
+
+def check_integer(parameter: str, value: int | None, minimum: int, maximum: int = 10**9) -> None:
+    """Require `value`, unless None, to be an integer in the inclusive range."""
+    if value is not None and not (isinstance(value, Integral) and minimum <= value <= maximum):
+        raise InputError(
+            f"{parameter} must be an integer from {minimum:,} to {maximum:,}; got {value}."
+        )

@@ -1,0 +1,206 @@
+"""Selection of the role, seasons, leagues and stat to compute, and of the rows to show."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from truetalent.api.options import (
+    Names,
+    SeasonOption,
+    check_choice,
+    describe_seasons,
+    list_names,
+    parse_seasons,
+    split_names,
+)
+from truetalent.errors import InputError, InsufficientDataError
+from truetalent.lines import MAIN_GROUP, Seasons, build_lines, match_leagues, select_stints
+from truetalent.readers.lookup import find_player
+from truetalent.schema import FIELD_POSITIONS, Dataset
+from truetalent.stats.columns import add_stats
+from truetalent.stats.environment import add_environment, derive_environment
+from truetalent.stats.parks import add_park_factors
+from truetalent.stats.registry import ROLES, STATS, resolve_stat_name
+
+IDENTITY_COLUMNS = ("player_id", "name", "season", "team")
+EXTERNAL_IDENTIFIERS = ("bbref_id", "retro_id")
+_POSITION_GROUPS = {
+    **{position: (position,) for position in (*FIELD_POSITIONS, "P")},
+    "OF": ("LF", "CF", "RF", "OF"),
+    "IF": ("1B", "2B", "3B", "SS", "IF"),
+}
+
+
+def resolve_role(dataset: Dataset, role: str | None, stat: str | None = None) -> str:
+    """Return `role` or, without it, the one that the stat or the data implies, else batting."""
+    if role is not None:
+        candidates = [check_choice("role", role, ROLES)]
+    else:
+        candidates = [r for r in ROLES if stat is None or resolve_stat_name(stat) in STATS[r]]
+    for candidate in candidates:
+        if dataset.has_table(candidate):
+            return candidate
+    advice = "Run `teams` on standings" if dataset.has_table("teams") else "Check --role and --stat"
+    raise InsufficientDataError(
+        f"{dataset.source} has no {' or '.join(candidates)} lines. {advice}."
+    )
+
+
+def resolve_seasons(dataset: Dataset, table_name: str, season: SeasonOption) -> list[int | None]:
+    """Return the table's seasons that `season` selects, by default the latest."""
+    available = dataset.get_table(table_name)["season"].unique().sort().to_list()
+    if not available:
+        raise InsufficientDataError(f"{dataset.source} has no {table_name} rows.")
+    if season is None:
+        return available[-1:]
+    requested = parse_seasons(season)
+    if available == [None]:
+        raise InputError(
+            f"{dataset.source} has no season column. Omit --season, or label the file: "
+            f"--data {requested[0]}=PATH."
+        )
+    years = [year for year in available if year is not None]
+    selected = [year for year in requested if year in years]
+    if not selected or requested[0] < years[0] or requested[-1] > years[-1]:
+        raise InputError(
+            f"Season {describe_seasons(requested)} is out of range: {dataset.source} covers "
+            f"{describe_seasons(years)}"
+            + (", with gaps." if years[-1] - years[0] >= len(years) else ".")
+        )
+    return list(selected)
+
+
+def filter_leagues(rows: pl.DataFrame, league: Names, *, all_groups: bool = False) -> pl.DataFrame:
+    """Keep the stints of `league`. Without it keep the main league group, or `all_groups`."""
+    leagues = split_names(league)
+    if not leagues:
+        has_main_group = (rows["league_group"] == MAIN_GROUP).any()
+        return rows if all_groups or not has_main_group else rows.filter(match_leagues(None))
+    available = rows["league"].drop_nulls().unique().sort().to_list()
+    for name in leagues:
+        if name.upper() not in map(str.upper, available):
+            advice = f"Choose from: {', '.join(available)}." if available else "Omit --league."
+            seasons = describe_seasons(rows["season"].unique().to_list()) or "the data"
+            raise InsufficientDataError(f"League {name!r} has no rows in {seasons}. {advice}")
+    return rows.filter(match_leagues(leagues))
+
+
+def load_lines(
+    dataset: Dataset, role: str, seasons: Seasons, league: Names = None, *, all_groups: bool = False
+) -> pl.DataFrame:
+    """Return player-seasons with their park factor, run environment and every stat."""
+    stints = filter_leagues(select_stints(dataset, role, seasons), league, all_groups=all_groups)
+    lines = build_lines(dataset, add_park_factors(dataset, stints), role)
+    return add_stats(add_environment(lines, derive_environment(dataset, role, seasons)), role)
+
+
+def describe_leagues(lines: pl.DataFrame) -> str:
+    """Return the lines' league codes, such as "AL/NL", or "" if they have none."""
+    codes = lines["league"].drop_nulls().unique().str.split("/").explode(empty_as_null=False)
+    return "/".join(codes.unique().sort())
+
+
+def _match_team(rows: pl.DataFrame, dataset: Dataset, team: str) -> pl.Expr:
+    """Match a team's code, Baseball-Reference code or name, in any of a line's stints."""
+    query = team.lower()
+    codes = pl.col("team").str.to_lowercase()
+    teams = dataset.get_table("teams").filter(
+        (pl.col("bbref_team").str.to_lowercase() == query)
+        | (pl.col("name").str.to_lowercase() == query)
+        | pl.col("name").str.to_lowercase().str.ends_with(f" {query}")
+    )
+    matches = [(codes == query) | codes.str.split("/").list.contains(query)]
+    for code, seasons in teams.group_by("team").agg("season").iter_rows():
+        # A projection carries the team of the season before.
+        is_active = (
+            pl.col("season").is_between(min(seasons), max(seasons) + 1)
+            if None not in seasons
+            else True
+        )
+        matches.append(pl.col("team").str.split("/").list.contains(code) & is_active)
+    match = pl.any_horizontal(matches)
+    if rows.filter(match).is_empty():
+        names = (
+            rows["team"].drop_nulls().str.split("/").explode(empty_as_null=False).unique().sort()
+        )
+        advice = (
+            f"Choose from: {', '.join(names.head(40))}." if len(names) else "The data has no teams."
+        )
+        raise InputError(f"No rows for team {team!r}. {advice}")
+    return match
+
+
+def _match_position(position: str) -> pl.Expr:
+    if position.upper() not in _POSITION_GROUPS:
+        raise InputError(
+            f"Unknown position {position!r}. Choose from: {', '.join(_POSITION_GROUPS)}."
+        )
+    return pl.col("position").is_in(_POSITION_GROUPS[position.upper()])
+
+
+def filter_rows(
+    rows: pl.DataFrame,
+    dataset: Dataset,
+    *,
+    team: Names = None,
+    player: Names = None,
+    position: Names = None,
+    min_trials: float | None = None,
+    trials: str | pl.Expr = "trials",
+) -> pl.DataFrame:
+    """Keep the rows to show. `trials` is the column that `min_trials` applies to."""
+    conditions = {}
+    if teams := split_names(team):
+        conditions["team"] = pl.any_horizontal(_match_team(rows, dataset, name) for name in teams)
+    if positions := split_names(position):
+        conditions["position"] = pl.any_horizontal(map(_match_position, positions))
+    if min_trials is not None:
+        conditions["min-trials"] = (
+            pl.col(trials) if isinstance(trials, str) else trials
+        ) >= min_trials
+    for option, condition in conditions.items():
+        if (rows := rows.filter(condition)).is_empty():
+            raise InsufficientDataError(f"No rows match --{option}. Relax or omit that option.")
+    if names := list_names(player):
+        present = set(rows["player_id"])
+        player_ids = [find_player(dataset, name, present) for name in names]
+        for name, player_id in zip(names, player_ids, strict=True):
+            if player_id not in present:
+                seasons = describe_seasons(rows["season"].unique().to_list())
+                raise InsufficientDataError(
+                    f"{name} has no row among those selected{seasons and ' for ' + seasons}. "
+                    "Check --season, --role and --league."
+                )
+        rows = rows.filter(pl.col("player_id").is_in(player_ids))
+    return rows
+
+
+def sort_rows(
+    rows: pl.DataFrame,
+    sort: str | None,
+    default: str,
+    ascending_columns: Sequence[str] = (),
+) -> pl.DataFrame:
+    """Sort best first by `sort` or `default`; a ":asc" or ":desc" suffix sets the direction.
+
+    Numbers descend, except in `ascending_columns`, where lower is better. Text and seasons ascend.
+    """
+    name, _, direction = (sort or default).partition(":")
+    if name not in rows.columns:
+        try:
+            name = resolve_stat_name(name)
+        except InputError:
+            name = name.lower()
+    if name not in rows.columns:
+        raise InputError(f"Unknown sort column {sort!r}. Choose from: {', '.join(rows.columns)}.")
+    is_descending = rows.schema[name].is_numeric() and name not in (*ascending_columns, "season")
+    if direction:
+        is_descending = check_choice("sort direction", direction, ("asc", "desc")) == "desc"
+    keys = [key for key in ("season", "player_id", "team") if key in rows.columns and key != name]
+    descending = [is_descending, *[False] * len(keys)]
+    return rows.sort(name, *keys, descending=descending, nulls_last=True, maintain_order=True)
+
+
+def list_lower_is_better(role: str) -> list[str]:
+    """Return the role's stats that sort in ascending order."""
+    return [stat.name for stat in STATS[role].values() if not stat.higher_is_better]

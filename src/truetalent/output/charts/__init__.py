@@ -1,0 +1,1 @@
+"""One module of charts per command. Matplotlib loads when the first chart is drawn."""

@@ -1,0 +1,131 @@
+"""Empirical Bayes for one stat: beta-binomial for proportions, normal for other means."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+import polars as pl
+from scipy import special
+
+from truetalent.arrays import FloatArray
+from truetalent.errors import InputError
+from truetalent.talent.covariates import Covariate, build_design, fit_covariates
+from truetalent.talent.hierarchy import Nodes, Rows, fit_nodes, update_rows
+from truetalent.talent.posterior import Spread, StatPosterior
+from truetalent.talent.sample import FitSettings, Sample
+
+if TYPE_CHECKING:
+    from truetalent.talent.observations import Observations
+
+
+@dataclass(frozen=True)
+class ScalarPrior:
+    """A beta or normal prior, with the uncertainty of its own parameters.
+
+    A normal prior's nodes are in units of `scale` about `center`.
+    """
+
+    is_binomial: bool
+    nodes: Nodes
+    covariates: tuple[Covariate, ...] = ()
+    center: float = 0.0
+    scale: float = 1.0
+
+    @classmethod
+    def from_parameters(cls, first: float, second: float, *, is_binomial: bool) -> Self:
+        """Return Beta(first, second), or the normal with that mean and SD."""
+        if second <= 0 or (is_binomial and first <= 0):
+            raise InputError(f"The prior's parameters must be positive; got {first:g},{second:g}.")
+        spread, mean = second, first
+        if is_binomial:
+            spread, mean = (first + second + 1) ** -0.5, float(np.log(first / second))
+        nodes = Nodes(
+            np.array([spread]), np.ones(1), np.array([[mean]]), np.zeros((1, 1, 1)), spread
+        )
+        return cls(is_binomial, nodes)
+
+    @property
+    def mean(self) -> float:
+        """The mean of talent at the covariates' center."""
+        intercept = np.interp(
+            self.nodes.best_spread, self.nodes.spreads, self.nodes.coefficients[:, 0]
+        )
+        return float(
+            special.expit(intercept) if self.is_binomial else self.center + self.scale * intercept
+        )
+
+    @property
+    def sd_talent(self) -> float:
+        """The maximum-likelihood SD of talent."""
+        return self.nodes.best_spread * self._spread_unit
+
+    @property
+    def _spread_unit(self) -> float:
+        return (self.mean * (1 - self.mean)) ** 0.5 if self.is_binomial else self.scale
+
+    def update(self, sample: Sample) -> StatPosterior:
+        """Return each row's posterior."""
+        if sample.is_binomial != self.is_binomial:
+            expected = "successes and trials" if self.is_binomial else "means and standard errors"
+            raise InputError(f"The prior applies to {expected} only.")
+        rows = _build_rows(sample, self.covariates, self.center, self.scale)
+        mean, variance = update_rows(rows, self.nodes)
+        shape = "beta" if self.is_binomial else "normal"
+        return StatPosterior(self.center + self.scale * mean, self.scale**2 * variance, shape)  # type: ignore[arg-type]
+
+    def describe_spread(self, sample: Sample, interval: float) -> Spread:
+        """Return the spread, with the central interval of its posterior on the grid."""
+        spreads, bounds = self.nodes.spreads * self._spread_unit, None
+        if len(spreads) > 1:
+            step = spreads[1] - spreads[0]
+            edges, cumulative = (
+                np.r_[spreads[0] - step, spreads] + step / 2,
+                np.r_[0, self.nodes.weights.cumsum()],
+            )
+            lower, upper = np.interp([0.5 - interval / 2, 0.5 + interval / 2], cumulative, edges)
+            bounds = max(float(lower), 0.0), float(upper)
+        return sample.describe_spread(self.sd_talent**2, self.mean, interval, bounds)
+
+
+def _build_rows(
+    sample: Sample, covariates: tuple[Covariate, ...], center: float, scale: float
+) -> Rows:
+    design = build_design(sample.covariates, covariates)
+    multiplicity = np.ones(len(sample.values))
+    if sample.is_binomial:
+        return Rows(
+            True, np.rint(sample.values * sample.trials), sample.trials, design, multiplicity
+        )
+    with np.errstate(divide="ignore"):
+        variances = sample.trial_variance / scale**2 / sample.trials
+    return Rows(False, (sample.values - center) / scale, variances, design, multiplicity)
+
+
+def _merge_equal_rows(rows: Rows) -> Rows:
+    """Sort and merge the rows, which makes the fit independent of their order and faster."""
+    columns: list[FloatArray] = [rows.sizes, rows.values, *rows.design.T[1:]]
+    frame = pl.DataFrame({str(index): column for index, column in enumerate(columns)})
+    merged = frame.group_by(frame.columns).len().sort(frame.columns).to_numpy()
+    design = np.c_[np.ones(len(merged)), merged[:, 2:-1]] if len(columns) > 2 else np.ones((1, 1))
+    return Rows(rows.is_binomial, merged[:, 1], merged[:, 0], design, merged[:, -1])
+
+
+def fit_sample_prior(sample: Sample) -> ScalarPrior:
+    """Fit the prior to the rows of `sample` that have trials."""
+    sample = sample.select_rows(sample.trials > 0)
+    covariates = () if sample.covariates is None else fit_covariates(sample.covariates)
+    center, scale = 0.0, 1.0
+    if not sample.is_binomial:
+        # Weights keep a nearly unmeasured row from setting the scale.
+        variances = sample.trial_variance / sample.trials
+        weights = 1 / (variances + (np.median(variances) or variances.max() or 1.0))
+        center = float(np.average(sample.values, weights=weights))
+        squares = (sample.values - center) ** 2 + variances
+        scale = float(np.sqrt(np.average(squares, weights=weights))) or 1.0
+    rows = _merge_equal_rows(_build_rows(sample, covariates, center, scale))
+    return ScalarPrior(sample.is_binomial, fit_nodes(rows), covariates, center, scale)
+
+
+def fit_scalar_prior(observations: Observations, _settings: FitSettings) -> ScalarPrior:
+    """Fit the `beta-binomial` estimator."""
+    return fit_sample_prior(observations.sample)

@@ -35,6 +35,11 @@ def describe_seasons(seasons: Collection[int | None]) -> str:
     return "-".join(map(str, dict.fromkeys(years[:1] + years[-1:])))
 
 
+def describe_interval(interval: float) -> str:
+    """Return "80% intervals"."""
+    return f"{100 * interval:.6g}% intervals"
+
+
 def join_title(*parts: str | None) -> str:
     """Join the non-empty parts with commas."""
     return ", ".join(filter(None, parts))

@@ -1,6 +1,7 @@
 """Selection of the role, seasons, leagues and stat to compute, and of the rows to show."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 import polars as pl
 
@@ -14,8 +15,17 @@ from truetalent.api.options import (
     split_names,
 )
 from truetalent.errors import InputError, InsufficientDataError
-from truetalent.lines import MAIN_GROUP, Seasons, build_lines, match_leagues, select_stints
+from truetalent.lines import (
+    MAIN_GROUP,
+    Seasons,
+    build_lines,
+    match_leagues,
+    match_role,
+    select_stints,
+)
 from truetalent.readers.lookup import find_player
+from truetalent.readers.sources import ColumnMap, Data, load_dataset
+from truetalent.readers.update import apply_update
 from truetalent.schema import FIELD_POSITIONS, Dataset
 from truetalent.stats.columns import add_stats
 from truetalent.stats.environment import add_environment, derive_environment
@@ -37,6 +47,11 @@ def resolve_role(dataset: Dataset, role: str | None, stat: str | None = None) ->
         candidates = [check_choice("role", role, ROLES)]
     else:
         candidates = [r for r in ROLES if stat is None or resolve_stat_name(stat) in STATS[r]]
+    if dataset.season_in_progress is not None:
+        # The role that the update has comes first.
+        candidates.sort(
+            key=lambda r: dataset.season_in_progress not in dataset.get_table(r)["season"]
+        )
     for candidate in candidates:
         if dataset.has_table(candidate):
             return candidate
@@ -72,26 +87,99 @@ def resolve_seasons(dataset: Dataset, table_name: str, season: SeasonOption) -> 
 
 def filter_leagues(rows: pl.DataFrame, league: Names, *, all_groups: bool = False) -> pl.DataFrame:
     """Keep the stints of `league`. Without it keep the main league group, or `all_groups`."""
+    return (
+        rows
+        if all_groups and not split_names(league)
+        else rows.filter(build_league_filter(rows, league))
+    )
+
+
+def build_league_filter(rows: pl.DataFrame, league: Names) -> pl.Expr:
+    """Match `league`, which `rows` must have, or else the main league group if they have it."""
     leagues = split_names(league)
     if not leagues:
         has_main_group = (rows["league_group"] == MAIN_GROUP).any()
-        return rows if all_groups or not has_main_group else rows.filter(match_leagues(None))
+        return match_leagues(None) if has_main_group else pl.lit(True)
     available = rows["league"].drop_nulls().unique().sort().to_list()
     for name in leagues:
         if name.upper() not in map(str.upper, available):
             advice = f"Choose from: {', '.join(available)}." if available else "Omit --league."
             seasons = describe_seasons(rows["season"].unique().to_list()) or "the data"
             raise InsufficientDataError(f"League {name!r} has no rows in {seasons}. {advice}")
-    return rows.filter(match_leagues(leagues))
+    return match_leagues(leagues)
+
+
+def load_history(
+    data: Data, role: str | None, update: Data, column: ColumnMap, encoding: str | None
+) -> Dataset:
+    """Return the dataset with its season in progress, if there is one."""
+    role = role and check_choice("role", role, ROLES)
+    dataset = load_dataset(data, role=role, column=column, encoding=encoding)
+    return apply_update(dataset, update, role=role, column=column, encoding=encoding)
+
+
+def load_selection(
+    data: Data,
+    role: str | None,
+    stat: str | None,
+    season: SeasonOption,
+    update: Data,
+    column: ColumnMap,
+    encoding: str | None,
+) -> tuple[Dataset, str, list[int | None]]:
+    """Return the dataset, role and seasons that a command's options select."""
+    dataset = load_history(data, role, update, column, encoding)
+    role = resolve_role(dataset, role, stat)
+    return dataset, role, resolve_seasons(dataset, role, season)
 
 
 def load_lines(
     dataset: Dataset, role: str, seasons: Seasons, league: Names = None, *, all_groups: bool = False
 ) -> pl.DataFrame:
     """Return player-seasons with their park factor, run environment and every stat."""
-    stints = filter_leagues(select_stints(dataset, role, seasons), league, all_groups=all_groups)
+    key = None if seasons is None else frozenset(seasons)
+    return _load_lines(dataset, role, key, tuple(split_names(league)), all_groups)
+
+
+# A report or a notebook asks for the same season many times.
+@lru_cache(maxsize=8)
+def _load_lines(
+    dataset: Dataset, role: str, seasons: Seasons, leagues: tuple[str, ...], all_groups: bool
+) -> pl.DataFrame:
+    stints = filter_leagues(select_stints(dataset, role, seasons), leagues, all_groups=all_groups)
     lines = build_lines(dataset, add_park_factors(dataset, stints), role)
     return add_stats(add_environment(lines, derive_environment(dataset, role, seasons)), role)
+
+
+def select_role(
+    dataset: Dataset,
+    role: str,
+    seasons: Seasons,
+    league: Names,
+    player: Names = None,
+    position: Names = None,
+) -> pl.DataFrame:
+    """Return the role's population.
+
+    Pitchers as batters, position players as pitchers and other league groups form populations of
+    their own, which are included where `player` or `position` asks for someone in them.
+    """
+    lines = load_lines(dataset, role, seasons, league)
+    population = lines.filter(match_role(role))
+    if names := list_names(player):
+        every_line = load_lines(dataset, role, seasons, league, all_groups=True)
+        player_ids = {find_player(dataset, name, every_line["player_id"]) for name in names}
+        if not player_ids <= set(population["player_id"]):
+            return every_line
+    has_other_role = any(
+        (name.upper() == "P") == (role == "batting") for name in split_names(position)
+    )
+    return lines if has_other_role or population.is_empty() else population
+
+
+def label_players(seasons: Collection[int | None]) -> pl.Expr:
+    """Return a chart label: the name, with the season where there are several."""
+    return pl.format("{} {}", "name", "season") if len(seasons) > 1 else pl.col("name")
 
 
 def describe_leagues(lines: pl.DataFrame) -> str:

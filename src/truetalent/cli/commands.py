@@ -49,8 +49,8 @@ COMMANDS = {
     "replacement": Command(
         "replacement:estimate_replacement_level",
         "Where is replacement level, by each definition?",
-        "season role method:replacement league prior:replacement components cutoff share "
-        f"population_min_trials interval sort {_FILES}",
+        "season role method:replacement league prior:replacement components share "
+        f"population_min_trials:replacement interval sort {_FILES}",
     ),
     "war": Command(
         "war:compute_war",

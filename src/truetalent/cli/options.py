@@ -81,8 +81,8 @@ OPTIONS: dict[str, Settings] = {
     "prior_only": _define_flag("Simulate a player who is known only through the prior."),
     "draws": _define("N", "Simulated seasons per player. Default: 10,000; league: 200.", type=int),
     "components": _define("N", "The mixture's component count. Default: 3.", type=int),
-    "cutoff": _define(
-        "N", "Keep players with over N at-bats (pitchers: outs). Default: 10.", type=int
+    "population_min_trials:replacement": _define(
+        "N", "Keep players with at least N at-bats (pitchers: outs). Default: 11.", type=int
     ),
     "share": _define("SHARE", "The heuristic's share of the mean. Default: 0.8.", type=float),
     "replacement": _define_choice("Default: standard", REPLACEMENT_METHODS),

@@ -12,6 +12,7 @@ import polars as pl
 from rich.cells import cell_len, set_cell_size
 
 LINE_WIDTH = 80
+ESTIMATE_COLUMNS = ("observed", "estimate", "lower", "upper")
 _MINIMUM_TEXT_WIDTH = 7
 # Terminal escapes and bidirectional overrides in a user's text must not take effect.
 _CONTROL_CHARACTERS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")

@@ -1,7 +1,8 @@
 """Players by name or identifier."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Iterable
+from functools import lru_cache
 
 import polars as pl
 
@@ -24,6 +25,7 @@ def normalize_name(name: pl.Expr) -> pl.Expr:
     )
 
 
+@lru_cache(maxsize=2)
 def list_players(dataset: Dataset) -> pl.DataFrame:
     """Return everyone with a line: identifiers, name, and first and last season."""
     lines = pl.concat(
@@ -91,7 +93,7 @@ def _suggest_players(players: pl.DataFrame, query: str) -> pl.DataFrame:
     return players[[index for _, _, index in nearest]]
 
 
-def find_player(dataset: Dataset, query: str, preferred_ids: Collection[str] = ()) -> str:
+def find_player(dataset: Dataset, query: str, preferred_ids: Iterable[str] = ()) -> str:
     """Return the `player_id` that `query` names. Namesakes are narrowed to `preferred_ids`."""
     players, query = list_players(dataset), str(query).strip()
     matches = _match_identifier(players, query)

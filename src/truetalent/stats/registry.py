@@ -153,6 +153,13 @@ _STATS = (
     ),
 )
 STATS = {role: {stat.name: stat for stat in _STATS if stat.role == role} for role in ROLES}
+MAIN_STATS = {
+    role: tuple(STATS[role][name] for name in names.split())
+    for role, names in (
+        ("batting", "woba wrc_plus avg obp slg k_pct bb_pct hr_pct babip"),
+        ("pitching", "fip fip_minus era whip k_pct bb_pct hr_pct babip"),
+    )
+}
 STAT_NAMES = tuple(dict.fromkeys(stat.name for stat in _STATS))
 
 _ALIASES = {

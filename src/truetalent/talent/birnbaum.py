@@ -25,7 +25,7 @@ class BirnbaumPrior:
     observed_variance: float
     luck_variance: float
     standard_error: float
-    sample_size: int
+    sample_size: float
     mean: float
     mean_variance: float
     # In the order of `REGRESSION_TARGETS`.

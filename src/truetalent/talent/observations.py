@@ -163,7 +163,7 @@ def observe_reported_woba(
 ) -> Observations:
     """Return the observations of a file that has wOBA and plate appearances but not the counts."""
     values, trials = lines.select("woba", "pa").cast(pl.Float64).fill_null(0).to_numpy().T
-    mean = league.constants["reported_woba"]
+    mean = league.constants["batter_woba"]
     trial_variance = max(mean * (_WOBA_SECOND_MOMENT - mean), 0.05)
     within_variance = (values * (_WOBA_SECOND_MOMENT - values)).clip(0)
     sample = Sample(values, trials, trial_variance, within_variance, covariates=covariates)

@@ -57,7 +57,8 @@ def fit_model(
 
 def fit_residual(observations: Observations) -> ScalarPrior | None:
     """Fit the prior of the part of the stat that events do not explain, if it has one."""
-    return None if observations.residual is None else fit_sample_prior(observations.residual)
+    residual = observations.residual
+    return None if residual is None or len(residual.values) < 2 else fit_sample_prior(residual)
 
 
 def update_events(

@@ -61,7 +61,8 @@ class LevelRequest:
                     f"A {self.role} replacement level needs the column {name!r}, which "
                     f"{self.dataset.source} lacks. Map it with --column {name}=HEADER."
                 )
-        needed = {"player_id", "season", "league_group", "position", "g", "h", *counts}
+        needed = {"player_id", "season", "league_group", "position", "g", "h", "so", *counts}
+        needed |= {"er"} & COUNTS[self.role].keys()
         lines = merge_stints(stints.select(sorted(needed | {*OPTIONAL_COUNTS})), self.role)
         lines = add_role_flags(
             self.dataset, lines.filter(pl.col(CUTOFF_COUNTS[self.role]) > self.cutoff), self.role
@@ -79,7 +80,7 @@ class LevelRequest:
         if lines.is_empty():
             raise InsufficientDataError(
                 f"No {self.role} line has {CUTOFF_COUNTS[self.role]} above {self.cutoff} and a "
-                f"defined {self.stat.label}. Lower --cutoff or check the data's columns."
+                f"defined {self.stat.label}. Lower --population-min-trials or check the data's columns."
             )
         return lines
 

@@ -1,0 +1,189 @@
+"""`compare`: is the first player really better than the second?"""
+
+import re
+from collections.abc import Iterable
+from functools import partial
+
+import polars as pl
+from scipy import special
+
+from truetalent.api.estimates import describe_stats, tabulate_fits
+from truetalent.api.estimation import SeasonFit, describe_fallbacks, describe_methods, fit_seasons
+from truetalent.api.estimator_options import parse_estimator_options
+from truetalent.api.options import (
+    DEFAULT_INTERVAL,
+    Names,
+    SeasonOption,
+    check_interval,
+    describe_interval,
+    describe_seasons,
+    parse_seasons,
+)
+from truetalent.api.players import (
+    identify_player,
+    list_player_roles,
+    load_player_season,
+    select_career,
+)
+from truetalent.api.prior_files import PriorOption
+from truetalent.api.result import Result
+from truetalent.api.selection import load_history
+from truetalent.api.support import is_supported, resolve_stat
+from truetalent.errors import InputError, InsufficientDataError
+from truetalent.output.charts.talent import draw_posteriors
+from truetalent.output.table import Column
+from truetalent.readers.sources import ColumnMap, Data
+from truetalent.schema import Dataset
+from truetalent.stats.registry import MAIN_STATS, STATS
+from truetalent.talent.posterior import get_normal_quantile
+
+
+def _split_season(name: str) -> tuple[str, int | None]:
+    match = re.fullmatch(
+        r"(.*[^\W\d].*?)(?:\s+|\s*[:@]\s*)(1[89][0-9]{2}|20[0-9]{2})", name.strip()
+    )
+    return (match[1], int(match[2])) if match else (name, None)
+
+
+def _assign_seasons(season: SeasonOption) -> tuple[int | None, int | None]:
+    """Return each player's season: one for both, two in order, or the ends of a range."""
+    if season is None:
+        return None, None
+    parts = (
+        season.split(",")
+        if isinstance(season, str)
+        else list(season)
+        if isinstance(season, Iterable)
+        else [season]
+    )
+    years = [year for part in parts for year in parse_seasons(part)]
+    if not years or (len(years) > 2 and years != list(range(years[0], years[-1] + 1))):
+        raise InputError(
+            f"compare takes one season, or one for each player as in 1927,2022; got {season}."
+        )
+    return years[0], years[-1]
+
+
+def _choose_role(
+    dataset: Dataset,
+    player_ids: list[str],
+    seasons: list[int | None],
+    role: str | None,
+    stat: str | None,
+) -> str:
+    first, second = (
+        list_player_roles(dataset, i, role, stat, year)
+        for i, year in zip(player_ids, seasons, strict=True)
+    )
+    if not (shared := [name for name in first if name in second]):
+        raise InputError(
+            f"{player_ids[0]} is mainly {first[0]} and {player_ids[1]} {second[0]}. Give --role to compare them anyway."
+        )
+    return shared[0]
+
+
+def _compare_estimates(
+    first: pl.DataFrame, second: pl.DataFrame, role: str, interval: float
+) -> pl.DataFrame:
+    difference = pl.col("first") - pl.col("second")
+    deviation = (pl.col("first_sd") ** 2 + pl.col("second_sd") ** 2).sqrt()
+    margin = get_normal_quantile(interval) * deviation
+    sign = pl.col("stat").replace_strict(
+        {name: 2 * s.higher_is_better - 1 for name, s in STATS[role].items()}
+    )
+    rows = first.select("stat", first="estimate", first_sd="sd").join(
+        second.select("stat", second="estimate", second_sd="sd"), on="stat", maintain_order="left"
+    )
+    scores = rows.select((sign * difference / deviation).fill_nan(0)).to_series().to_numpy()
+    return rows.select(
+        "stat",
+        difference.alias("difference"),
+        (difference - margin).alias("lower"),
+        (difference + margin).alias("upper"),
+        pl.Series("probability_better", special.ndtr(scores)),
+        pl.exclude("stat"),
+    )
+
+
+def compare_players(
+    first: str,
+    second: str,
+    *,
+    stat: str | None = None,
+    season: SeasonOption = None,
+    data: Data = None,
+    role: str | None = None,
+    method: str | None = None,
+    league: Names = None,
+    population_min_trials: int | None = None,
+    prior: PriorOption = None,
+    park_adjust: bool = False,
+    interval: float = DEFAULT_INTERVAL,
+    update: Data = None,
+    column: ColumnMap = None,
+    encoding: str | None = None,
+) -> Result:
+    """Estimate `first` minus `second` in talent, and the probability that `first` is better.
+
+    A name may end in its season, as in "Babe Ruth 1927". The default is the last season that both
+    played or, without one, each player's last.
+    """
+    check_interval(interval)
+    options = parse_estimator_options(
+        method, prior=prior, population_min_trials=population_min_trials
+    )
+    dataset = load_history(data, role, update, column, encoding)
+    names, years = zip(_split_season(first), _split_season(second), strict=True)
+    seasons = [
+        year or default for year, default in zip(years, _assign_seasons(season), strict=True)
+    ]
+    player_ids = list(map(partial(identify_player, dataset), names, seasons))
+    role = _choose_role(dataset, player_ids, seasons, role, stat)
+    careers = [set(select_career(dataset, i, role)["season"].drop_nulls()) for i in player_ids]
+    if not any(seasons) and (shared := careers[0] & careers[1]):
+        seasons = [max(shared)] * 2
+    sides: list[list[SeasonFit]] = []
+    for player_id, year in zip(player_ids, seasons, strict=True):
+        lines = load_player_season(dataset, player_id, role, year, league)
+        stats = [resolve_stat(dataset, lines, role, stat)]
+        if stat is None:
+            stats += [s for s in MAIN_STATS[role] if is_supported(lines, s) and s not in stats]
+        sides.append(fit_seasons(dataset, lines, stats, options, [player_id])[0])
+    if player_ids[0] == player_ids[1] and sides[0][0].season == sides[1][0].season:
+        raise InputError(
+            'Both names are the same player-season. Give two seasons, as in "Mike Trout 2012".'
+        )
+    estimates = [tabulate_fits(fits, interval, park_adjust) for fits in sides]
+    rows = _compare_estimates(estimates[0], estimates[1], role, interval)
+    if rows.is_empty():
+        raise InsufficientDataError("The two seasons record no stat in common.")
+    labels = [
+        f"{fits[0].lines['name'][0]} {describe_seasons([fits[0].season])}".strip() for fits in sides
+    ]
+    fits = sides[0] + sides[1]
+    title = f"{labels[0]} against {labels[1]}{', park-adjusted' * park_adjust}"
+    across_seasons = [
+        "Each estimate is in its own season's run environment; wRC+ and FIP- are relative to it."
+    ]
+    return Result(
+        frame=rows,
+        display_frame=rows.with_columns(describe_stats(role)),
+        title=f"{title} ({describe_interval(interval)}, {describe_methods(fits)} method)",
+        columns=(
+            Column("label", "Talent"),
+            *(
+                Column(name, name.capitalize(), "row")
+                for name in ("first", "second", "difference", "lower", "upper")
+            ),
+            Column("probability_better", "P(first better)", "probability"),
+        ),
+        chart=partial(draw_posteriors, rows=rows, labels=labels, stats=STATS[role], title=title),
+        notes=(
+            *across_seasons * (fits[0].season != fits[-1].season),
+            *describe_fallbacks(fits),
+            *dataset.notes,
+        ),
+        method=describe_methods(fits),
+        population="; ".join(dict.fromkeys(side[0].description for side in sides)),
+        input_paths=dataset.paths + options.input_paths,
+    )

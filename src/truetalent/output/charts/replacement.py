@@ -1,0 +1,138 @@
+"""Charts of `replacement`."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from truetalent.arrays import FloatArray
+from truetalent.output.charts.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    LIGHT_GREY,
+    PALETTE,
+    TEXT_COLOR,
+    VERMILION,
+    add_titles,
+    format_axis,
+)
+from truetalent.output.table import format_value
+from truetalent.stats.registry import Stat
+from truetalent.value.replacement import REPLACEMENT_METHODS
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_AXIS_LABELS = {"rc_per_out": "Runs created per out", "fip": "FIP (runs per nine innings)"}
+_BINS_PER_BAR = 10
+
+
+def draw_mixture(
+    figure: Figure,
+    *,
+    bins: FloatArray,
+    masses: FloatArray,
+    rows: pl.DataFrame,
+    stat: Stat,
+    title: str,
+) -> None:
+    """Draw one season's predictive histogram on a log scale, with the mixture's components."""
+    row = rows.filter(pl.col("method") == "mixture").row(0, named=True)
+    x = bins + np.log10(row["league_rate"])
+    axes = figure.subplots()
+    edges = x[::_BINS_PER_BAR] - (x[1] - x[0]) / 2
+    axes.stairs(
+        np.histogram(x, edges, weights=masses, density=True)[0],
+        10**edges,
+        fill=True,
+        color=LIGHT_GREY,
+        label="Every player's possible seasons",
+    )
+    total = np.zeros_like(x)
+    count = sum(name.endswith("_weight") for name in row)
+    heaviest = max(
+        range(1, count + 1),
+        key=lambda index: (
+            row[f"component_{index}_weight"]
+            * (index != row["replacement_component"])
+            / row[f"component_{index}_variance"]
+        ),
+    )
+    styles = {
+        heaviest: ("Regulars", BLUE),
+        row["replacement_component"]: ("Replacement", VERMILION),
+    }
+    for index in range(1, count + 1):
+        mean, variance, weight = (
+            row[f"component_{index}_{name}"] for name in ("mean", "variance", "weight")
+        )
+        density = (
+            weight * np.exp(-((x - mean) ** 2) / (2 * variance)) / np.sqrt(2 * np.pi * variance)
+        )
+        name, color = styles.get(index, ("Too little data", GREEN))
+        axes.plot(10**x, density, color=color, lw=2, label=f"{name}: {weight:.0%}")
+        total += density
+    axes.plot(10**x, total, color=TEXT_COLOR, lw=1, ls="--", label="Sum of the components")
+    axes.axvspan(row["lower"], row["upper"], color=VERMILION, alpha=0.12, lw=0)
+    axes.axvline(
+        row["level"],
+        color=VERMILION,
+        lw=1,
+        ls=":",
+        label=f"Level: {format_value(row['level'], stat.notation)}",
+    )
+    limits = np.interp([0.003, 0.9995], masses.cumsum() / masses.sum(), x)
+    axes.set(
+        xscale="log",
+        xlim=10**limits,
+        xlabel=f"{_AXIS_LABELS[stat.name]}, log scale",
+        ylabel="Probability density",
+    )
+    ticks = np.outer(10.0 ** np.arange(-4, 3), [1, 2, 5]).ravel()
+    ticks = ticks[(ticks >= 10 ** limits[0]) & (ticks <= 10 ** limits[1])]
+    axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+    axes.minorticks_off()
+    axes.legend(loc="upper left" if stat.higher_is_better else "upper right")
+    add_titles(
+        figure,
+        title,
+        f"The level is the replacement component's mean: {row['league_ratio']:.0%} of the league's rate. The band is its interval.",
+    )
+
+
+def draw_level_history(
+    figure: Figure, *, rows: pl.DataFrame, stat: Stat, title: str, subtitle: str
+) -> None:
+    """Draw each method's level by season, with interval bands, beside the league's rate."""
+    figure.set_size_inches(9, 5.2)
+    axes = figure.subplots()
+    years = rows["season"].to_numpy()
+    # Missing seasons break the lines.
+    seasons = pl.DataFrame({"season": range(years.min(), years.max() + 1)})
+    league = seasons.join(rows.unique("season"), on="season", how="left", maintain_order="left")
+    axes.plot(
+        league["season"], league["league_rate"], color=GREY, ls="--", lw=1.2, label="League average"
+    )
+    for method, color in zip(REPLACEMENT_METHODS, PALETTE, strict=False):
+        if method in rows["method"]:
+            levels = seasons.join(
+                rows.filter(pl.col("method") == method),
+                on="season",
+                how="left",
+                maintain_order="left",
+            )
+            axes.fill_between(
+                levels["season"], levels["lower"], levels["upper"], color=color, alpha=0.18, lw=0
+            )
+            axes.plot(
+                levels["season"], levels["level"], color=color, lw=1.4, label=method.capitalize()
+            )
+    values = rows.select("level", "league_rate").to_numpy()
+    margin = 0.12 * np.ptp(values) + 1e-9
+    axes.set(xlabel="Season", ylabel=_AXIS_LABELS[stat.name], xlim=(years.min(), years.max()))
+    axes.set_ylim(max(values.min() - margin, 0), values.max() + margin)
+    format_axis(axes.xaxis, "integer")
+    format_axis(axes.yaxis, stat.notation)
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=6, borderaxespad=0)
+    add_titles(figure, title, subtitle)

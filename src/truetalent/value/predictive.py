@@ -1,0 +1,177 @@
+"""The posterior predictive distribution of each player's log rate, without simulation.
+
+Daub samples seasons, which leaves noise of about 0.003 in the level. A rate depends on few counts,
+so enumeration and quadrature are both exact enough and faster. Each generator yields `Atoms`.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from truetalent.arrays import FloatArray, IntArray
+
+# Up to this many times on base, total bases are too lumpy for quadrature.
+_ENUMERATION_LIMIT = 12
+_GRID_SIZE, _GAUSS_NODE_COUNT = 16, 6
+_SKEW_STEP, _SKEW_LIMIT = 0.01, 6.0
+_BASES = np.arange(5.0)
+_FIP_WEIGHTS = {"strikeout": -2, "walk": 3, "home run": 13}
+
+
+class Atoms(NamedTuple):
+    """Values of log10(rate) and their probabilities. The last axis follows `players`."""
+
+    players: IntArray
+    log_rates: FloatArray
+    probabilities: FloatArray
+
+
+def _compute_beta_binomial(
+    count: FloatArray, size: FloatArray, a: FloatArray, b: FloatArray
+) -> FloatArray:
+    """Return the mass function, which is 0 where `count` exceeds `size`."""
+    remainder = np.maximum(size - count, 0)
+    log_mass = special.gammaln(a + count) - special.gammaln(count + 1)
+    log_mass += special.gammaln(b + remainder) - special.gammaln(remainder + 1)
+    log_mass += special.gammaln(size + 1) - special.gammaln(size + a + b) - special.betaln(a, b)
+    mass: FloatArray = np.exp(np.where(count <= size, log_mass, -np.inf))
+    return mass
+
+
+def _compute_cumulants(
+    size: FloatArray, alpha: FloatArray, values: FloatArray
+) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """Return the mean, SD and skewness of a Dirichlet-multinomial sum of `values`."""
+    total = alpha.sum(axis=1)
+    mean = alpha @ values / total
+    deviations = values - mean[:, None]
+    second, third = np.vecdot(alpha, deviations**2) / total, np.vecdot(alpha, deviations**3) / total
+    deviation = np.sqrt(second * size * (size + total) / (total + 1))
+    skew = third / second * (2 * size + total) / (total + 2) / np.maximum(deviation, 1e-9)
+    return size * mean, deviation, skew
+
+
+def _build_count_grid(
+    size: FloatArray,
+    a: FloatArray,
+    b: FloatArray,
+    minimum: FloatArray | int,
+    maximum: FloatArray,
+    node_count: int,
+) -> tuple[FloatArray, FloatArray]:
+    """Return midpoint nodes (a new first axis) and masses of a beta-binomial count."""
+    mean, deviation, skew = _compute_cumulants(size, np.c_[a, b], np.array([1.0, 0.0]))
+    shift = 2.5 * skew.clip(-1, 1)
+    low = np.maximum(np.floor(mean + (shift.clip(max=1) - 4.3) * deviation), minimum)
+    high = np.minimum(np.ceil(mean + (shift.clip(min=-1) + 4.3) * deviation), maximum)
+    stride = np.maximum(np.ceil((high - low + 1) / node_count), 1)
+    nodes = low + np.multiply.outer(np.arange(node_count) + 0.5, stride) - 0.5
+    masses = stride * _compute_beta_binomial(nodes, size, a, b) * (nodes <= maximum)
+    return np.minimum(nodes, maximum), masses
+
+
+@cache
+def _tabulate_gamma_rules() -> tuple[FloatArray, FloatArray]:
+    """Return Gauss nodes and weights (nodes by skewness) of the standardized gamma distribution."""
+    skew = np.arange(0, _SKEW_LIMIT + _SKEW_STEP, _SKEW_STEP)[:, None]
+    degree = np.arange(_GAUSS_NODE_COUNT)
+    # Golub and Welsch: the nodes are the eigenvalues of the Laguerre recurrence's matrix.
+    jacobi = np.zeros((len(skew), _GAUSS_NODE_COUNT, _GAUSS_NODE_COUNT))
+    jacobi[:, degree, degree] = degree * skew
+    jacobi[:, degree[1:], degree[:-1]] = np.sqrt(degree[1:] * (1 + degree[:-1] * skew**2 / 4))
+    nodes, vectors = np.linalg.eigh(jacobi)
+    return np.ascontiguousarray(nodes.T), np.ascontiguousarray(vectors[:, 0].T ** 2)
+
+
+def _compute_log_factor(on_base: FloatArray, trials: FloatArray) -> FloatArray:
+    """Return log10 of runs created per out, per total base."""
+    return np.log10(np.maximum(on_base, 1) / trials / np.maximum(trials - on_base, 1))
+
+
+def _enumerate_total_bases(
+    players: IntArray, alpha: FloatArray, trials: FloatArray
+) -> Iterator[Atoms]:
+    """Yield the exact atoms of each number of times on base up to `_ENUMERATION_LIMIT`."""
+    hits, total = np.ascontiguousarray(alpha[:, 1:].T), alpha[:, 1:].sum(axis=1)
+    counts = np.arange(1.0, _ENUMERATION_LIMIT + 1)[:, None]
+    masses = _compute_beta_binomial(counts, trials, total, alpha[:, 0]) * (counts < trials)
+    log_factors = _compute_log_factor(counts, trials)
+    # A Polya urn. `drawn[k, b]` is the expected count of outcome k, jointly with b total bases.
+    probabilities = np.ones((1, len(players)))
+    drawn = np.zeros((len(hits), 1, len(players)))
+    for count in range(1, _ENUMERATION_LIMIT + 1):
+        previous = drawn + hits[:, None] * probabilities
+        drawn = np.zeros((len(hits), 4 * count + 1, len(players)))
+        for bases, part in enumerate(previous):
+            np.multiply(
+                part, count / (total + count - 1), out=drawn[bases, bases : bases + len(part)]
+            )
+        probabilities = drawn.sum(axis=0) / count
+        log_bases = np.log10(np.arange(1, 4 * count + 1))[:, None]
+        yield Atoms(
+            players, log_bases + log_factors[count - 1], probabilities[1:] * masses[count - 1]
+        )
+
+
+def predict_batters(players: IntArray, alpha: FloatArray, trials: FloatArray) -> Iterator[Atoms]:
+    """Yield atoms of runs created per out, omitting seasons without an out or a base.
+
+    `alpha` is the posterior over outs, walks, singles, doubles, triples and home runs.
+    """
+    outs, others = alpha[:, 0], alpha[:, 1:].sum(axis=1)
+    mean, deviation, _ = _compute_cumulants(trials, np.c_[others, outs], np.array([1.0, 0.0]))
+    is_small = mean - 2 * deviation < _ENUMERATION_LIMIT
+    if is_small.any():
+        yield from _enumerate_total_bases(players[is_small], alpha[is_small], trials[is_small])
+    minimum = np.where(is_small, _ENUMERATION_LIMIT + 1.0, 1.0)
+    on_base, masses = _build_count_grid(trials, others, outs, minimum, trials - 1, _GRID_SIZE)
+    mean, deviation, skew = _compute_cumulants(on_base, alpha[:, 1:], _BASES)
+    rule = np.rint(np.abs(skew).clip(max=_SKEW_LIMIT) / _SKEW_STEP).astype(np.intp)
+    log_factors = _compute_log_factor(on_base, trials)
+    for nodes, weights in zip(*_tabulate_gamma_rules(), strict=True):
+        bases = mean + np.copysign(deviation, skew) * nodes[rule]
+        yield Atoms(
+            players,
+            np.log10(np.maximum(bases, 0.5)) + log_factors,
+            masses * weights[rule] * (bases > 0.5),
+        )
+
+
+def predict_pitchers(
+    players: IntArray,
+    alpha: FloatArray,
+    trials: FloatArray,
+    innings_per_out: FloatArray,
+    constant: FloatArray,
+) -> Iterator[Atoms]:
+    """Yield atoms of FIP, omitting seasons without an out and those at or below zero.
+
+    `alpha` is the posterior over outs in play, strikeouts, walks, hits in play and home runs.
+    Outs and home runs are on grids; given them, strikeouts and walks are nearly normal.
+    """
+    out_alpha, reach_alpha, home_run_alpha = alpha[:, :2], alpha[:, 2:4], alpha[:, 4]
+    out_grid = _build_count_grid(
+        trials, out_alpha.sum(axis=1), alpha[:, 2:].sum(axis=1), 1, trials, 12
+    )
+    for outs, out_mass in zip(*out_grid, strict=True):
+        reached = trials - outs
+        home_runs, masses = _build_count_grid(
+            reached, home_run_alpha, reach_alpha.sum(axis=1), 0, reached, 10
+        )
+        masses *= out_mass / masses.sum(axis=0)
+        strikeouts = _compute_cumulants(outs, out_alpha, np.array([0.0, _FIP_WEIGHTS["strikeout"]]))
+        walks = _compute_cumulants(
+            reached - home_runs, reach_alpha, np.array([_FIP_WEIGHTS["walk"], 0.0])
+        )
+        mean = _FIP_WEIGHTS["home run"] * home_runs + strikeouts[0] + walks[0]
+        deviation = np.hypot(strikeouts[1], walks[1])
+        for node, weight in zip(*np.polynomial.hermite_e.hermegauss(3), strict=True):
+            fip = (mean + node * deviation) / (outs * innings_per_out) + constant
+            yield Atoms(
+                players,
+                np.log10(np.maximum(fip, 1e-9)),
+                masses * (weight / np.sqrt(2 * np.pi)) * (fip > 0),
+            )

@@ -101,10 +101,15 @@ def _load_table(loader: RawLoader, table_name: str) -> pl.DataFrame:
     return normalize_lahman_table(loader(), table_name)
 
 
+def rename_lahman_column(header: str, table_name: str) -> str:
+    """Return the schema's name for a Lahman column, or else its lower-case header."""
+    names = _COLUMN_NAMES | (_TEAM_COLUMN_NAMES if table_name == "teams" else {})
+    return names.get(header.lower(), header.lower())
+
+
 def normalize_lahman_table(raw: pl.DataFrame, table_name: str) -> pl.DataFrame:
     """Convert one typed Lahman table to the schema and null its false zeros."""
-    names = _COLUMN_NAMES | (_TEAM_COLUMN_NAMES if table_name == "teams" else {})
-    frame = raw.rename(lambda name: names.get(name.lower(), name.lower()))
+    frame = raw.rename(lambda name: rename_lahman_column(name, table_name))
     if "namelast" in frame.columns:
         frame = frame.with_columns(
             name=pl.concat_str("namefirst", "namelast", separator=" ", ignore_nulls=True)

@@ -25,4 +25,11 @@ def load_dataset(
     encoding: str | None = None,
 ) -> Dataset:
     """Read `data`, or the built-in database if it is None."""
-    return data if isinstance(data, Dataset) else load_builtin_dataset()
+    if data is None:
+        return load_builtin_dataset()
+    if isinstance(data, Dataset):
+        return data
+    # The built-in data needs none of the file readers, which take time to import.
+    from truetalent.readers.recognition.combination import read_dataset
+
+    return read_dataset(data, role, column, encoding)

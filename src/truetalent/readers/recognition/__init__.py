@@ -1,0 +1,1 @@
+"""Tables of cells as the schema's lines, standings and people."""

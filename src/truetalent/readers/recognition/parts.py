@@ -1,0 +1,162 @@
+"""One recognized table as rows of a schema table."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from truetalent.readers.lahman import normalize_lahman_table
+from truetalent.readers.parsing.source_table import Table, abbreviate_list
+from truetalent.readers.recognition.aliases import normalize_header
+from truetalent.readers.recognition.counts import (
+    check_bounds,
+    derive_counts,
+    read_counts,
+    read_rates,
+    resolve_blanks,
+)
+from truetalent.readers.recognition.fields import (
+    drop_summary_rows,
+    get_label,
+    read_extra_columns,
+    read_identity,
+)
+from truetalent.readers.recognition.layouts import (
+    OUTCOME_FIELDS,
+    PLAYER_FIELDS,
+    TIME_FIELDS,
+    Layout,
+)
+from truetalent.readers.recognition.standings import read_standings
+from truetalent.schema import COUNTS, PLAYING_TIME, conform_table
+
+_LAHMAN_KEYS = {"playerid", "yearid"}
+# Columns of `stats` exports, which may hold Lahman's impossible rows.
+_EXPORT_KEYS = {"playerid", "season", "bbrefid", "retroid"}
+
+
+@dataclass(frozen=True)
+class Part:
+    """Rows for the schema table `table_name`, with what reading them logged."""
+
+    table_name: str
+    source: str
+    frame: pl.DataFrame
+    log: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+def read_parts(table: Table, layouts: dict[str, Layout], season: int | None) -> list[Part]:
+    """Return one part for each of the table's `layouts`."""
+    first_layout = next(iter(layouts.values()))
+    recognized = {index for layout in layouts.values() for index in layout.values()}
+    if "people" not in layouts:
+        table = drop_non_data_rows(table, layouts.values())
+    parts = []
+    for table_name, layout in layouts.items():
+        if table_name == "teams":
+            part = Part("teams", table.source, read_standings(table, layout, season))
+        elif table_name == "people":
+            hands = {field: get_label(table, layout, field) for field in ("bats", "throws")}
+            identity = read_identity(table, layout, None).with_columns(**hands)
+            part = Part("people", table.source, identity)
+        else:
+            part = _read_lines(table, layout, table_name, season, recognized)
+        if layouts.keys() >= COUNTS.keys() and table_name in COUNTS:
+            part = _keep_participants(part)
+        columns = ", ".join(_describe_column(table.headers[i], f) for f, i in layout.items())
+        summary = f"{table.source}: {part.frame.height:,} {table_name} rows. Columns: {columns}."
+        shared_log = table.log if layout is first_layout else ()
+        parts.append(replace(part, log=(summary, *shared_log, *part.log)))
+    return [part for part in parts if part.frame.height]
+
+
+def _describe_column(header: str, field: str) -> str:
+    name = field.removeprefix("reported_")
+    return header if normalize_header(header) == normalize_header(name) else f"{header} as {name}"
+
+
+def drop_non_data_rows(table: Table, layouts: Collection[Layout]) -> Table:
+    """Drop notes, totals and exact duplicates."""
+    fields = {*OUTCOME_FIELDS, *TIME_FIELDS["batting"], *TIME_FIELDS["pitching"], "wins", "record"}
+    indexes = {layout[field] for layout in layouts for field in layout.keys() & fields}
+    has_number = pl.repeat(False, table.cells.height, eager=True)
+    for index in indexes:
+        if not has_number.all():
+            has_number |= table.get_text(index).str.contains(r"^\W*[\d⅓⅔][^=]*$").fill_null(False)
+    layout = next(iter(layouts))
+    table = drop_summary_rows(table.drop_rows(~has_number, "no counts"), layout)
+    if layout.keys() & {*PLAYER_FIELDS, "team"} and "game_date" not in layout:
+        comparable = table.cells.select(pl.exclude(pl.Object))
+        is_first = comparable.select(pl.struct(pl.all()).is_first_distinct()).to_series()
+        table = table.drop_rows(~is_first, "exact duplicate of an earlier row")
+    return table
+
+
+def _read_lines(
+    table: Table, layout: Layout, role: str, season: int | None, recognized: Collection[int]
+) -> Part:
+    keys = {normalize_header(header) for header in table.headers}
+    is_lahman = keys >= _LAHMAN_KEYS and "year" not in keys
+    counts = read_counts(table, layout, role)
+    if not is_lahman and (is_total := _match_unlabelled_total(table, layout, counts)).any():
+        table, counts = table.drop_rows(is_total, "sum of the other rows"), counts.filter(~is_total)
+    log = [entry for entry in table.log[-1:] if entry.endswith("sum of the other rows.")]
+    is_historical = is_lahman or keys >= _EXPORT_KEYS
+    if not is_historical:
+        counts, zeroed = resolve_blanks(table, layout, counts)
+        if zeroed:
+            log.append(f"Read blanks and dashes as 0, which is never written: {', '.join(zeroed)}.")
+    counts, formulas = derive_counts(table, layout, counts, role)
+    log += check_bounds(table, layout, counts, role, is_historical=is_historical)
+    lines = _name_lines(table, layout, read_identity(table, layout, season)).hstack(counts)
+    if is_lahman:
+        lines, formulas = lines.with_columns(normalize_lahman_table(lines, role)), []
+    rates = {f: rate for f, rate in read_rates(table, layout).items() if f.startswith("reported_")}
+    extras = read_extra_columns(table, recognized)
+    if extras:
+        log.append(f"Other columns: {abbreviate_list((extra.name for extra in extras), 12)}.")
+    lines = conform_table(lines, role).with_columns(extras).with_columns(**rates)
+    if "salary" in layout:
+        lines = lines.with_columns(salary=table.parse_numbers(layout["salary"], strict=False))
+    lines = lines.with_columns(_is_game=pl.lit("game_date" in layout))
+    notes = [f"Derived from other columns: {'; '.join(formulas)}."] if formulas else []
+    return Part(role, table.source, lines, tuple(log), tuple(notes))
+
+
+def _match_unlabelled_total(table: Table, layout: Layout, counts: pl.DataFrame) -> pl.Series:
+    """Flag a row that sums the others, or that has no label and exceeds each of them."""
+    fields = layout.keys() & PLAYER_FIELDS or layout.keys() & {"team"}
+    labels = [get_label(table, layout, field) for field in fields]
+    names = [name for name in ("pa", "ab", "outs", "bf", "h", "bb", "so") if name in counts]
+    time = pl.col(names[0])
+    is_sum = pl.all_horizontal(2 * pl.col(name) == pl.col(name).sum() for name in names)
+    is_unlabelled = pl.all_horizontal(bool(labels), *(label.is_null() for label in labels))
+    is_largest = (time == time.max()) & (2 * time >= time.sum()) & (time > 0)
+    is_one_player = pl.lit(bool(labels) and all(label.n_unique() == 1 for label in labels))
+    is_total = is_largest & (is_unlabelled | (is_sum & ((time > 0).sum() > 4) & ~is_one_player))
+    return counts.select(is_total.fill_null(False)).to_series()
+
+
+def _name_lines(table: Table, layout: Layout, identity: pl.DataFrame) -> pl.DataFrame:
+    """Name the rows that have no name or identifier: by team, by file or by row number."""
+    name = pl.format("Row {}", "_row")
+    if not layout.keys() & PLAYER_FIELDS:
+        if layout.keys() >= {"season", "age"} and identity["season"].n_unique() > 1:
+            # One player's career page.
+            name = pl.lit(table.source.rpartition(".")[0] or table.source)
+        elif not identity.select("season", "team").is_duplicated().any():
+            name = pl.coalesce("team", name)
+    return identity.with_columns(
+        name=pl.coalesce("name", pl.when(pl.col("player_id").is_null()).then(name))
+    )
+
+
+def _keep_participants(part: Part) -> Part:
+    """In a table of both roles, keep the players who appeared in this one."""
+    others = ["bf", "h", "bb"] if part.table_name == "pitching" else []
+    has_appeared = pl.sum_horizontal(PLAYING_TIME[part.table_name], *others) > 0
+    frame = part.frame.filter(has_appeared)
+    count = part.frame.height - frame.height
+    log = (f"Left out of {part.table_name}: {count} rows with no playing time.",) * bool(count)
+    return replace(part, frame=frame, log=(*part.log, *log))

@@ -1,0 +1,81 @@
+"""Careers as consecutive seasons, missed ones included, in the filter's order."""
+
+from dataclasses import dataclass
+from itertools import accumulate
+
+import numpy as np
+
+from truetalent.arrays import BoolArray, FloatArray, IntArray
+from truetalent.talent.multi_season.baseline import LOOKBACK_SEASONS
+from truetalent.talent.multi_season.panel import Panel
+
+
+@dataclass(frozen=True)
+class Careers:
+    """One row per player and season, ordered by career step and then by career length.
+
+    `line` is the player's latest line in the panel, and `is_played` says whether it is of the
+    row's season. `previous` is the row of the season before, or -1. A career `is_censored` if it
+    began, or may have begun, before its first row.
+    """
+
+    line: IntArray
+    season: IntArray
+    is_played: BoolArray
+    is_censored: BoolArray
+    previous: IntArray
+    step_sizes: tuple[int, ...]
+
+    def select(self, values: FloatArray) -> FloatArray:
+        """Return the panel's `values` (lines last) for each row, 0 in a missed season."""
+        return np.where(self.is_played, values[..., self.line], 0)
+
+    def locate_rows(self, panel: Panel) -> tuple[IntArray, IntArray]:
+        """Return each row's index into a table of populations by seasons."""
+        is_in_role = panel.league.is_in_role[self.line]
+        return is_in_role.astype(np.intp), self.season - panel.first_season
+
+    def lag(self, values: FloatArray) -> FloatArray:
+        """Return each row's value of the season before, 0 at a debut."""
+        return np.where(self.previous >= 0, values[..., self.previous], 0)
+
+    def sum_history(self, values: FloatArray, decay: float) -> FloatArray:
+        """Return each row's sum over the career so far, discounted by `decay` a season."""
+        total = values.astype(float)
+        starts = list(accumulate(self.step_sizes, initial=0))
+        for parent, start, size in zip(starts, starts[1:], self.step_sizes[1:], strict=False):
+            total[..., start : start + size] += decay * total[..., parent : parent + size]
+        return total
+
+
+def arrange_careers(
+    panel: Panel, seasons: range, is_selected: BoolArray, extra_seasons: int = 0
+) -> Careers:
+    """Arrange the selected lines of `seasons`, of which there must be one.
+
+    Each career continues for up to `extra_seasons` missed seasons. A player's seasons inside and
+    outside the role are separate careers.
+    """
+    season = panel.league.season_index + panel.first_season
+    identity = 2 * panel.player_index + panel.league.is_in_role
+    lines = np.flatnonzero(is_selected & (season >= seasons.start) & (season < seasons.stop))
+    lines = lines[np.argsort(identity[lines], kind="stable")]
+    keys, first, career = np.unique(identity[lines], return_index=True, return_inverse=True)
+    debut, final = season[lines[first]], np.maximum.reduceat(season[lines], first)
+    is_earlier = (season < seasons.start) & (season > seasons.start - LOOKBACK_SEASONS)
+    is_censored = np.isin(keys, identity[is_earlier]) | ~np.isin(debut - 1, season)
+    lengths = np.minimum(final + extra_seasons, seasons[-1]) - debut + 1
+    order = np.argsort(-lengths, kind="stable")
+    is_active = np.arange(lengths.max())[:, None] < lengths[order]
+    grid = np.full(is_active.shape, -1)
+    grid[season[lines] - debut[career], np.argsort(order)[career]] = lines
+    step, rank = np.nonzero(is_active)
+    step_sizes = is_active.sum(axis=1)
+    return Careers(
+        line=np.maximum.accumulate(grid)[is_active],
+        season=debut[order][rank] + step,
+        is_played=grid[is_active] >= 0,
+        is_censored=is_censored[order][rank],
+        previous=np.where(step > 0, np.arange(len(step)) - step_sizes[step - 1], -1),
+        step_sizes=tuple(step_sizes.tolist()),
+    )

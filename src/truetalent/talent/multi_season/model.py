@@ -1,0 +1,67 @@
+"""Parameters and a design combined into the filter's system, and its state estimates."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from truetalent.arrays import FloatArray
+from truetalent.talent.multi_season.design import Design
+from truetalent.talent.multi_season.kalman import System, run_filter, transform_covariance
+from truetalent.talent.multi_season.parameters import Parameters
+
+# Parameters are coefficients by design block, `transition`, and these covariance factors.
+FACTORS = ("debut_factor", "season_factor", "drift_factor")
+
+
+@dataclass(frozen=True)
+class States:
+    """Talent in each row's season and in the next, in SDs, apart from the `context` shift."""
+
+    mean: FloatArray
+    covariance: FloatArray
+    context: FloatArray
+    next_mean: FloatArray
+    next_covariance: FloatArray
+
+
+def stack_blocks(design: Design) -> dict[str, FloatArray]:
+    """Return each block as covariates by rows. `debut` has the first step's rows only."""
+    blocks = {name: np.array(list(block.values())) for name, block in design.blocks.items()}
+    return blocks | {"debut": blocks["debut"][:, : design.careers.step_sizes[0]]}
+
+
+def build_system(
+    parameters: Parameters, observed: FloatArray, blocks: Mapping[str, FloatArray]
+) -> System:
+    """Return the state-space model of `parameters`."""
+    debut, season, drift = (parameters[name] @ parameters[name].T for name in FACTORS)
+    transition = parameters["transition"]
+    return System(
+        observed=observed - parameters["context"] @ blocks["context"],
+        debut_mean=parameters["debut"] @ blocks["debut"],
+        debut_covariance=np.repeat(debut[..., None], blocks["debut"].shape[1], axis=-1),
+        season_covariance=season,
+        transition=transition,
+        drift_mean=(transition @ parameters["usage"]) @ blocks["usage"]
+        + parameters["drift"] @ blocks["drift"],
+        drift_scale=np.exp(parameters["volatility"][0] @ blocks["volatility"]),
+        drift_covariance=drift,
+    )
+
+
+def estimate_states(parameters: Parameters, design: Design) -> States:
+    """Filter the design's careers."""
+    blocks = stack_blocks(design)
+    system = build_system(parameters, design.observed, blocks)
+    steps = run_filter(system, design.sampling_variance, design.careers.step_sizes)
+    mean = np.concatenate([step.mean for step in steps], axis=-1)
+    covariance = np.concatenate([step.covariance for step in steps], axis=-1)
+    return States(
+        mean=mean + parameters["usage"] @ blocks["usage"],
+        covariance=covariance,
+        context=design.observed - system.observed,
+        next_mean=system.transition @ mean + system.drift_mean,
+        next_covariance=transform_covariance(system.transition, covariance)
+        + system.drift_covariance[..., None] * system.drift_scale,
+    )

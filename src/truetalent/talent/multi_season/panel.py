@@ -1,0 +1,123 @@
+"""One league group's player-seasons as the model's observations and covariates."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import polars as pl
+
+from truetalent.arrays import FloatArray, IntArray
+from truetalent.lines import build_lines, match_role, select_stints
+from truetalent.schema import COUNTS, SCHEMAS, Dataset
+from truetalent.talent.multi_season.baseline import (
+    LOOKBACK_SEASONS,
+    League,
+    StageCounts,
+    count_stages,
+    estimate_talent_sd,
+    extract_counts,
+)
+from truetalent.talent.multi_season.context import measure_context
+from truetalent.talent.multi_season.stages import Columns
+
+PLAYER_SEASON = ["player_id", "season"]
+# A season in progress with under this share of the previous season's players is a subset.
+_COVERING_SHARE = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """Lines sorted by player and season, with arrays that have one column per line.
+
+    `counts` are the regular season's. `stages` add the postseason.
+    """
+
+    dataset: Dataset
+    role: str
+    first_season: int
+    lines: pl.DataFrame
+    player_index: IntArray
+    league: League
+    counts: Columns
+    stages: StageCounts
+    talent_sd: FloatArray
+    context: Columns
+
+
+def select_group(
+    dataset: Dataset, table_name: str, league_group: str, seasons: range
+) -> pl.DataFrame:
+    """Return a league group's stints, in an order that does not depend on the source's."""
+    return (
+        select_stints(dataset, table_name, seasons)
+        .select(*SCHEMAS[table_name], "league_group")
+        .filter(league_group=league_group)
+        .with_columns(season_index=pl.col("season") - seasons.start)
+    )
+
+
+def _find_league(dataset: Dataset, lines: pl.DataFrame, seasons: range) -> League:
+    index, is_in_role = lines["season_index"].to_numpy(), lines["is_in_role"].to_numpy()
+    reference = np.arange(len(seasons))
+    if dataset.season_in_progress in seasons[1:]:
+        current = seasons.index(dataset.season_in_progress)
+        player_counts = np.bincount(index, is_in_role, len(seasons))
+        if player_counts[current] < _COVERING_SHARE * player_counts[current - 1]:
+            reference[current] -= 1
+    return League(index, is_in_role, reference)
+
+
+def _add_postseason(lines: pl.DataFrame, postseason: pl.DataFrame, role: str) -> pl.DataFrame:
+    totals = postseason.group_by(PLAYER_SEASON).agg(pl.col(*COUNTS[role]).sum())
+    joined = lines.join(totals, on=PLAYER_SEASON, how="left", maintain_order="left")
+    return joined.select(
+        pl.col(name) + pl.col(f"{name}_right").fill_null(0) for name in COUNTS[role]
+    )
+
+
+def _average_context(
+    stints: pl.DataFrame, other_stints: pl.DataFrame, lines: pl.DataFrame, role: str
+) -> dict[str, FloatArray]:
+    stints = stints.join(
+        lines.select(*PLAYER_SEASON, "is_in_role").with_row_index(), on=PLAYER_SEASON
+    ).sort("index", "team", "league", *COUNTS[role])
+    trials = extract_counts(stints, role)["trials"]
+    index = stints["index"].to_numpy()
+    share = trials / np.maximum(np.bincount(index, trials), 1)[index]
+    covariates = measure_context(
+        stints.with_columns(trials=trials), other_stints.with_columns(is_in_role=True), role
+    )
+    return {name: np.bincount(index, share * values) for name, values in covariates.items()}
+
+
+@lru_cache(maxsize=4)
+def build_panel(
+    dataset: Dataset, role: str, league_group: str, first_season: int, last_season: int
+) -> Panel:
+    """Return the panel whose values are complete from `first_season` to `last_season`."""
+    seasons = range(first_season - LOOKBACK_SEASONS + 1, last_season + 1)
+    other_role = "pitching" if role == "batting" else "batting"
+    stints, other_stints, postseason = (
+        select_group(dataset, table_name, league_group, seasons)
+        for table_name in (role, other_role, f"{role}_postseason")
+    )
+    lines = (
+        build_lines(dataset, stints, role)
+        .with_columns(is_in_role=match_role(role))
+        .sort(PLAYER_SEASON)
+    )
+    league = _find_league(dataset, lines, seasons)
+    observed = extract_counts(_add_postseason(lines, postseason, role), role)
+    stages = count_stages(observed, role, league)
+    return Panel(
+        dataset,
+        role,
+        seasons.start,
+        lines,
+        lines["player_id"].rle_id().to_numpy().astype(np.intp),
+        league,
+        extract_counts(lines, role),
+        stages,
+        estimate_talent_sd(stages, league),
+        _average_context(stints, other_stints, lines, role),
+    )

@@ -77,7 +77,8 @@ def _choose_role(
     )
     if not (shared := [name for name in first if name in second]):
         raise InputError(
-            f"{player_ids[0]} is mainly {first[0]} and {player_ids[1]} {second[0]}. Give --role to compare them anyway."
+            f"{player_ids[0]} is mainly {first[0]} and {player_ids[1]} {second[0]}. "
+            "Give --role to compare them anyway."
         )
     return shared[0]
 
@@ -137,7 +138,7 @@ def compare_players(
     seasons = [
         year or default for year, default in zip(years, _assign_seasons(season), strict=True)
     ]
-    player_ids = list(map(partial(identify_player, dataset), names, seasons))
+    player_ids = list(map(partial(identify_player, dataset), names, seasons, strict=True))
     role = _choose_role(dataset, player_ids, seasons, role, stat)
     careers = [set(select_career(dataset, i, role)["season"].drop_nulls()) for i in player_ids]
     if not any(seasons) and (shared := careers[0] & careers[1]):

@@ -173,7 +173,8 @@ def _fit_group(dataset: Dataset, group: _Group, stat: Stat, options: EstimatorOp
     if options.method == MULTI_SEASON:
         reason = group.fallback_reason or "some lines lack the counts that it needs"
         raise InsufficientDataError(
-            f"The multi-season method does not apply: {reason.rstrip('.')}. Use --method multivariate."
+            f"The multi-season method does not apply: {reason.rstrip('.')}. "
+            "Use --method multivariate."
         )
     return replace(fit, prior=population.fit_prior(options))
 
@@ -244,8 +245,8 @@ def describe_fallbacks(fits: Sequence[SeasonFit]) -> list[str]:
         return []
     seasons = describe_seasons([fit.season for fit in fallbacks])
     return [
-        f"{describe_methods(fallbacks)} replaces the multi-season method{seasons and ' in ' + seasons}: "
-        f"{str(fallbacks[-1].fallback_reason).rstrip('.')}."
+        f"The {describe_methods(fallbacks)} method replaces multi-season"
+        f"{seasons and ' in ' + seasons}: {str(fallbacks[-1].fallback_reason).rstrip('.')}."
     ]
 
 

@@ -13,7 +13,7 @@ from truetalent.talent.sample import FitSettings
 
 @dataclass(frozen=True)
 class EstimatorOptions:
-    """Validated options. A `method` of None is the most accurate one that they and the data allow."""
+    """Validated options. A `method` of None is the most accurate one that applies."""
 
     method: str | None = None
     prior: PriorChoice = "fitted"

@@ -108,8 +108,8 @@ class Population:
         if len(trials) < 2 and options.prior == "fitted":
             raise InsufficientDataError(
                 f"A prior needs 2 {noun} with {options.minimum_trials:,} or more trials, and "
-                f"{dataset.source} has {len(trials)}. Lower --population-min-trials, or use --prior "
-                "with a file from --save-prior."
+                f"{dataset.source} has {len(trials)}. Lower --population-min-trials, or use "
+                "--prior with a file from --save-prior."
             )
         if dataset.source == BUILTIN_SOURCE:
             source = f"{describe_leagues(lines)} {noun} of {lines['season'][0]}"

@@ -275,7 +275,8 @@ def simulate_season(
     draws = draws or max(min(10_000, 130_000 // fit.lines.height), 20)
     if draws * fit.lines.height > _PLAYER_SEASON_LIMIT:
         raise InputError(
-            f"draws times players must be at most {_PLAYER_SEASON_LIMIT:,}; got {draws:,} times {fit.lines.height:,}."
+            f"draws times players must be at most {_PLAYER_SEASON_LIMIT:,}; "
+            f"got {draws:,} times {fit.lines.height:,}."
         )
     actual, simulated = _simulate_fit(fit, _count_trials(fit, pa, innings), draws, seed)
     stats = _list_stats(fit)

@@ -79,16 +79,14 @@ def _describe_fit(fit: SeasonFit, interval: float) -> dict[str, Any]:
 
 
 def _describe_results(rows: pl.DataFrame) -> list[str]:
-    notes = [
-        "Trials: how many trials of the mean to add to a player's line; luck and talent count equally there."
-    ]
+    notes = ["Trials: the number to regress by, at which talent and luck count equally."]
     if (
         undetected := rows.filter(pl.col("prior_trials").is_null())["label"]
         .unique(maintain_order=True)
         .to_list()
     ):
         notes.append(
-            f"No detectable spread of talent in {', '.join(undetected)}: luck explains the variance."
+            f"No detectable spread of talent in {', '.join(undetected)}: luck explains it all."
         )
     if rows.height == 1 and "mean_solved" in rows.columns:
         means = (
@@ -169,7 +167,7 @@ def estimate_spread(
             *[Column("season", "Year", "integer")] * (len(seasons) > 1),
             Column("label", "Stat"),
             Column("player_count", "Players", "integer", is_optional=True),
-            *map(partial(Column, notation="row"), _DEVIATIONS, labels),
+            *map(partial(Column, notation="row"), _DEVIATIONS, labels, strict=True),
             Column("prior_trials", "Trials", "integer"),
             Column("prior_mean", "Mean", "row"),
         ),

@@ -93,11 +93,11 @@ def describe_definition(lines: pl.DataFrame, *stats: Stat) -> list[str]:
     if any(has_reported_woba_only(lines, stat) for stat in stats):
         notes.append("wOBA is the file's own, per plate appearance, since its counts are absent.")
     elif omitted := [n for n in OPTIONAL_COUNTS if n in inputs and lines[n].has_nulls()]:
-        scope = "" if all(lines[name].count() == 0 for name in omitted) else " where unrecorded"
-        subject = stats[0].label if len(stats) == 1 else "the stats"
-        notes.append(
-            f"The definition of {subject} omits {', '.join(omitted).upper()}{scope or ' (unrecorded)'}."
+        scope = (
+            "where unrecorded" if any(lines[name].count() for name in omitted) else "(unrecorded)"
         )
+        subject = stats[0].label if len(stats) == 1 else "the stats"
+        notes.append(f"The definition of {subject} omits {', '.join(omitted).upper()} {scope}.")
     if "bf" in inputs and lines["bf"].has_nulls():
         notes.append("Unrecorded batters faced are estimated as outs + H + BB + HBP.")
     return notes

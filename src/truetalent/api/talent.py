@@ -144,7 +144,9 @@ def estimate_talent(
             *[Column("season", "Year", "integer")] * (len(seasons) > 1),
             Column("team", "Team", is_optional=True),
             Column("trials", "Trials", "integer"),
-            *map(partial(Column, notation=definition.notation), ESTIMATE_COLUMNS, labels),
+            *map(
+                partial(Column, notation=definition.notation), ESTIMATE_COLUMNS, labels, strict=True
+            ),
         ),
         chart=partial(
             draw_ranked_intervals,

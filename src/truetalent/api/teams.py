@@ -36,6 +36,10 @@ from truetalent.stats.registry import get_inputs
 from truetalent.talent.teams import build_expected_wins, build_home_field_columns, fit_team_prior
 
 _TEAM_SEASON = ["season", "team"]
+_LUCK_NOTES = {
+    "win_luck": "W luck: wins above the Pythagorean expectation.",
+    "run_luck": "R luck: runs scored above Base Runs.",
+}
 _SPREAD_COLUMNS = (
     "sd_observed",
     "sd_luck",
@@ -58,7 +62,7 @@ def _estimate_league(teams: pl.DataFrame, interval: float) -> pl.DataFrame:
     values = (sample.values, posterior.mean, *posterior.compute_interval(interval))
     spread = asdict(prior.describe_spread(sample, interval)).values()
     played = played.with_columns(
-        *map(pl.Series, ESTIMATE_COLUMNS, values),
+        *map(pl.Series, ESTIMATE_COLUMNS, values, strict=True),
         *(
             pl.lit(value, pl.Float64).alias(name)
             for name, value in zip(_SPREAD_COLUMNS, spread, strict=False)
@@ -104,7 +108,8 @@ def _load_teams(dataset: Dataset, seasons: Seasons, league: Names) -> pl.DataFra
     if not dataset.has_table("teams"):
         if runs.height < 2:
             raise InsufficientDataError(
-                f"`teams` needs standings (columns Team, W and L) or several teams' batting with runs; {dataset.source} has neither."
+                "`teams` needs standings (columns Team, W and L) or several teams' batting with "
+                f"runs; {dataset.source} has neither."
             )
         teams = conform_table(runs.select(*_TEAM_SEASON, "league", "league_group"), "teams")
     runs = runs.drop("league", "league_group").unique(_TEAM_SEASON, keep="none")
@@ -126,8 +131,9 @@ def _describe_spread(rows: pl.DataFrame) -> list[str]:
     if row["prior_games"] is None:
         notes.append("No detectable spread of talent: luck explains the standings.")
     if row["sd_luck_home_corrected"] is not None:
+        multiplier = rows["home_multiplier"].drop_nulls().to_numpy().mean()
         notes.append(
-            f"Home field multiplies the odds by {rows['home_multiplier'].drop_nulls().to_numpy().mean():.3f} on average, which makes "
+            f"Home field multiplies the odds by {multiplier:.3f} on average, which makes "
             f"the SD of luck {format_value(row['sd_luck_home_corrected'], 'precise')}."
         )
     return notes
@@ -163,7 +169,7 @@ def estimate_team_talent(
         runs=pl.coalesce(pl.col("batting_runs").cast(pl.Float64), "runs"),
         name=pl.coalesce("name", "team"),
     )
-    if dataset.has_table("teams") and not rows["estimate"].count():
+    if not rows["estimate"].count() and not rows["expected_runs"].count():
         raise InsufficientDataError(
             f"Team talent needs 2 teams with wins and losses; {dataset.source} has fewer here."
         )
@@ -179,8 +185,7 @@ def estimate_team_talent(
         *(*build_home_field_columns(), *_SPREAD_COLUMNS),
     )
     notes, has_estimates = _describe_spread(rows), rows["estimate"].count() > 0
-    if rows["win_luck"].count() or rows["run_luck"].count():
-        notes.append("W luck: wins above Pythagorean wins. R luck: runs above Base Runs.")
+    notes += [text for name, text in _LUCK_NOTES.items() if rows[name].count()]
     shown = sort_rows(
         filter_rows(rows, dataset, team=team), sort, "estimate" if has_estimates else "run_luck"
     )
@@ -222,6 +227,7 @@ def estimate_team_talent(
                 partial(Column, notation="average"),
                 ESTIMATE_COLUMNS,
                 ("Pct", "Talent", "Lower", "Upper"),
+                strict=False,
             ),
             *[Column("runs", "R", "integer"), Column("expected_runs", "Expected", "integer")]
             * (not has_estimates),
@@ -233,7 +239,7 @@ def estimate_team_talent(
         chart=chart,
         notes=(*notes, *dataset.notes),
         method="palmer-tango",
-        population=f"{rows.height:,} {'team-seasons' if len(seasons) > 1 else 'teams'} of {describe_leagues(rows) or dataset.source}",
+        population=f"{rows.height:,} team-seasons of {describe_leagues(rows) or dataset.source}",
         input_paths=dataset.paths,
         default_top=30,
     )

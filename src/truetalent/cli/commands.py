@@ -33,7 +33,8 @@ COMMANDS = {
     "spread": Command(
         "spread:estimate_spread",
         "How much of a stat is talent, and when can I trust it?",
-        f"season {_ESTIMATOR} save_prior sample_size repeats regress_to seed interval sort {_FILES}",
+        f"season {_ESTIMATOR} save_prior sample_size repeats regress_to seed interval sort "
+        f"{_FILES}",
     ),
     "teams": Command(
         "teams:estimate_team_talent",

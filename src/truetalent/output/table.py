@@ -71,7 +71,7 @@ def format_cells(frame: pl.DataFrame, columns: Sequence[Column]) -> dict[Column,
             values = frame[column.name]
             is_per_row = column.notation == "row"
             notations = frame["_notation"] if is_per_row else [column.notation] * len(values)
-            cells[column] = list(map(format_value, values, notations))
+            cells[column] = list(map(format_value, values, notations, strict=True))
     return cells
 
 

@@ -32,7 +32,7 @@ def _list_team_codes(history: Dataset, rows: pl.DataFrame, season: int) -> pl.Ex
 
 
 def _describe_history(history: Dataset, role: str, season: int) -> pl.DataFrame:
-    """Return the recent players, with their age in `season`, last team and whether they had the role."""
+    """Return the recent players, with their age in `season`, last team and main role."""
     recent = pl.concat(
         history.get_table(name)
         .filter(pl.col("season").is_between(season - _MAXIMUM_ABSENCE, season - 1))
@@ -158,7 +158,8 @@ def _find_season(history: Dataset, update: Dataset) -> int:
         raise InputError(f"--update needs seasons in {history.source}. Label it: --data 2024=PATH.")
     if len(given) > 1 or (given and given[0] <= known[0]):
         raise InputError(
-            f"--update takes one season after {known[0]}; {update.source} has {', '.join(map(str, given))}."
+            f"--update takes one season after {known[0]}; "
+            f"{update.source} has {', '.join(map(str, given))}."
         )
     return given[0] if given else known[-1] + 1
 

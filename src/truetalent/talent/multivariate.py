@@ -12,6 +12,7 @@ import numpy as np
 
 from truetalent.arrays import FloatArray
 from truetalent.errors import ConvergenceError
+from truetalent.stats.events import EVENT_NAMES
 from truetalent.talent.posterior import EventPosterior, compute_trial_covariance
 from truetalent.talent.sample import FitSettings
 
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 # Weight, in exactly measured players, of the uncorrelated covariance that regularizes the fit.
 _PRIOR_PLAYER_COUNT = 2.0
+# A few players have most of these events, and their extreme rates would distort the others.
+_UNCORRELATED_EVENTS = ("ibb", "other")
 _TOLERANCE, _ITERATION_LIMIT = 1e-4, 500
 
 
@@ -44,8 +47,11 @@ class MultivariatePrior:
         # A normal posterior can put a rare event below zero.
         rates = np.maximum(self.mean + coordinates @ self.loadings.T, 0.02 * self.mean)
         variances = regression * self.variances + regression**2 * self.mean_variances
-        covariance = (self.loadings * variances[:, None, :]) @ self.loadings.T
-        return EventPosterior(rates / rates.sum(axis=1, keepdims=True), covariance)
+        rates /= rates.sum(axis=1, keepdims=True)
+        # An event's noise grows with the player's own rate; the rates still sum to 1.
+        loadings = self.loadings * np.sqrt(rates / np.maximum(self.mean, 1e-300))[:, :, None]
+        loadings -= rates[:, :, None] * loadings.sum(axis=1, keepdims=True)
+        return EventPosterior(rates, (loadings * variances[:, None, :]) @ loadings.mT)
 
 
 def _estimate_separate_variances(values: FloatArray, noise: FloatArray) -> FloatArray:
@@ -79,8 +85,8 @@ def _score_covariance(
     return value / 2, axes @ (gradient / (weights.T @ weights + prior_weights)) @ axes.T
 
 
-def _fit_covariance(values: FloatArray, noise: FloatArray) -> FloatArray:
-    covariance = target = np.diag(_estimate_separate_variances(values, noise))
+def _fit_covariance(values: FloatArray, noise: FloatArray, target: FloatArray) -> FloatArray:
+    covariance = target
     value, step = _score_covariance(covariance, values, noise, target)
     for _ in range(_ITERATION_LIMIT):
         trial_value, trial_step = _score_covariance(covariance + step, values, noise, target)
@@ -109,7 +115,11 @@ def fit_multivariate_prior(observations: Observations, _settings: FitSettings) -
     loadings[free] = (axes * np.sqrt(eigenvalues)) @ axes.T * scales[:, None]
     loadings[implied] = -loadings.sum(axis=0)
     values = (observations.events.counts / totals[:, None] - center) @ whitening
-    variances, rotation = np.linalg.eigh(_fit_covariance(values, 1 / totals))
+    covariance = np.diag(_estimate_separate_variances(values, 1 / totals))
+    is_correlated = ~np.isin(EVENT_NAMES[observations.stat.role], _UNCORRELATED_EVENTS)[free]
+    block = np.ix_(is_correlated, is_correlated)
+    covariance[block] = _fit_covariance(values[:, is_correlated], 1 / totals, covariance[block])
+    variances, rotation = np.linalg.eigh(covariance)
     weights = 1 / (variances + 1 / totals[:, None])
     offset = loadings @ rotation @ np.average(values @ rotation, axis=0, weights=weights)
     mean = np.maximum(center + offset, 0.1 * center)

@@ -10,7 +10,13 @@ from truetalent.talent.dirichlet import DirichletPrior
 from truetalent.talent.expected import EXPECTED_COLUMNS, ExpectedStatPrior, fit_expected_prior
 from truetalent.talent.multivariate import MultivariatePrior
 from truetalent.talent.observations import League, Observations
-from truetalent.talent.posterior import DirichletPosterior, EventPosterior, Spread, StatPosterior
+from truetalent.talent.posterior import (
+    DirichletPosterior,
+    EventPosterior,
+    Spread,
+    StatPosterior,
+    compute_trial_covariance,
+)
 from truetalent.talent.registry import ESTIMATORS
 from truetalent.talent.sample import FitSettings
 from truetalent.talent.scalar import ScalarPrior, fit_sample_prior
@@ -92,15 +98,18 @@ def update_stat(prior: Prior, observations: Observations) -> StatPosterior:
             update_events(prior.model, observations), observations, prior.residual
         )
     posterior = prior.model.update(observations.sample)
-    mean = posterior.mean
+    mean, variance = posterior.mean, posterior.variance
     if observations.stat.kind == "nonlinear":
         # The stat at the regressed event rates restores the curvature that linearization drops.
         rates = observations.expand_posterior(posterior).rates
         curved = observations.events.evaluate(observations.stat.formula, rates)
         mean = mean + curved - rates @ observations.event_values
+        gradients = observations.events.differentiate(observations.stat.formula, rates)
+        direction = compute_trial_covariance(observations.league.rates) @ observations.event_values
+        variance = variance * (gradients @ direction / (observations.event_values @ direction)) ** 2
     upper_limit = 1 if observations.shape == "beta" else np.inf
     mean = mean if observations.shape == "normal" else mean.clip(0, upper_limit)
-    return StatPosterior(mean, posterior.variance, observations.shape)
+    return StatPosterior(mean, variance, observations.shape)
 
 
 def describe_spread(prior: Prior, observations: Observations, interval: float) -> Spread:

@@ -21,7 +21,7 @@ MINIMUM_PLAYER_COUNT = 50
 POOLED_SEASON_COUNT = 5
 # Grids of log10(rate / league rate): atoms fall in fine bins, and the fit uses coarse nodes.
 _RANGES = {"batting": (-3.2, 1.8), "pitching": (-1.3, 1.2)}
-_BIN_COUNT, _NODE_COUNT = 1251, 101
+_BIN_COUNT, _NODE_COUNT = 8001, 126
 # This many players' arrays fit in the processor's cache.
 _CHUNK_SIZE = 1024
 
@@ -79,10 +79,10 @@ def _index_seasons(request: LevelRequest) -> IntArray:
 @lru_cache(maxsize=1)
 def compute_predictive(request: LevelRequest) -> Predictive:
     """Return the predictive distribution of log10(rate / league rate), by player and by season."""
-    if request.league["player_count"].to_numpy().max() < MINIMUM_PLAYER_COUNT:
+    if (player_count := request.league["player_count"].to_numpy().max()) < MINIMUM_PLAYER_COUNT:
         raise InsufficientDataError(
             f"The population is too small for the mixture, which needs {MINIMUM_PLAYER_COUNT} "
-            f"players in a season; the most here is {request.league['player_count'].to_numpy().max()}."
+            f"players in a season; the most here is {player_count}."
         )
     if request.lines["h"].has_nulls():
         raise InsufficientDataError("The mixture needs the column H in every row.")
@@ -92,7 +92,7 @@ def compute_predictive(request: LevelRequest) -> Predictive:
     histograms, blocks = np.zeros(len(origins) * _BIN_COUNT), []
     for players, log_rates, probabilities in _generate_atoms(request, season_index):
         seasons = season_index[players]
-        positions = (log_rates - origins[seasons]) / step
+        positions = (log_rates - origins[seasons].astype(log_rates.dtype)) * float(1 / step)
         cells = positions.clip(0, _BIN_COUNT - 1, out=positions).astype(np.intp)
         cells += (seasons - seasons[0]) * _BIN_COUNT
         masses, offset = np.bincount(cells.ravel(), probabilities.ravel()), seasons[0] * _BIN_COUNT

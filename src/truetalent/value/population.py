@@ -80,7 +80,7 @@ class LevelRequest:
         if lines.is_empty():
             raise InsufficientDataError(
                 f"No {self.role} line has {CUTOFF_COUNTS[self.role]} above {self.cutoff} and a "
-                f"defined {self.stat.label}. Lower --population-min-trials or check the data's columns."
+                f"defined {self.stat.label}. Lower --population-min-trials."
             )
         return lines
 

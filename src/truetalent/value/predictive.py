@@ -9,13 +9,18 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from truetalent.arrays import FloatArray, IntArray
 
 # Up to this many times on base, total bases are too lumpy for quadrature.
-_ENUMERATION_LIMIT = 12
-_GRID_SIZE, _GAUSS_NODE_COUNT = 16, 6
+_ENUMERATION_LIMIT = 20
+# A player is enumerated unless his mean is this many SDs above that limit.
+_SMALL_MARGIN = 0.5
+# Grids span this many SDs on each side. One that starts at the limit needs more nodes.
+_GRID_HALF_WIDTH = 4.3
+_GRID_SIZE, _SMALL_GRID_SIZE, _GAUSS_NODE_COUNT = 12, 24, 8
 _SKEW_STEP, _SKEW_LIMIT = 0.01, 6.0
 _BASES = np.arange(5.0)
 _FIP_WEIGHTS = {"strikeout": -2, "walk": 3, "home run": 13}
@@ -25,8 +30,8 @@ class Atoms(NamedTuple):
     """Values of log10(rate) and their probabilities. The last axis follows `players`."""
 
     players: IntArray
-    log_rates: FloatArray
-    probabilities: FloatArray
+    log_rates: NDArray[np.floating]
+    probabilities: NDArray[np.floating]
 
 
 def _compute_beta_binomial(
@@ -65,8 +70,8 @@ def _build_count_grid(
     """Return midpoint nodes (a new first axis) and masses of a beta-binomial count."""
     mean, deviation, skew = _compute_cumulants(size, np.c_[a, b], np.array([1.0, 0.0]))
     shift = 2.5 * skew.clip(-1, 1)
-    low = np.maximum(np.floor(mean + (shift.clip(max=1) - 4.3) * deviation), minimum)
-    high = np.minimum(np.ceil(mean + (shift.clip(min=-1) + 4.3) * deviation), maximum)
+    low = np.maximum(np.floor(mean + (shift.clip(max=1) - _GRID_HALF_WIDTH) * deviation), minimum)
+    high = np.minimum(np.ceil(mean + (shift.clip(min=-1) + _GRID_HALF_WIDTH) * deviation), maximum)
     stride = np.maximum(np.ceil((high - low + 1) / node_count), 1)
     nodes = low + np.multiply.outer(np.arange(node_count) + 0.5, stride) - 0.5
     masses = stride * _compute_beta_binomial(nodes, size, a, b) * (nodes <= maximum)
@@ -95,25 +100,48 @@ def _enumerate_total_bases(
     players: IntArray, alpha: FloatArray, trials: FloatArray
 ) -> Iterator[Atoms]:
     """Yield the exact atoms of each number of times on base up to `_ENUMERATION_LIMIT`."""
-    hits, total = np.ascontiguousarray(alpha[:, 1:].T), alpha[:, 1:].sum(axis=1)
+    total = alpha[:, 1:].sum(axis=1)
     counts = np.arange(1.0, _ENUMERATION_LIMIT + 1)[:, None]
     masses = _compute_beta_binomial(counts, trials, total, alpha[:, 0]) * (counts < trials)
-    log_factors = _compute_log_factor(counts, trials)
-    # A Polya urn. `drawn[k, b]` is the expected count of outcome k, jointly with b total bases.
-    probabilities = np.ones((1, len(players)))
-    drawn = np.zeros((len(hits), 1, len(players)))
-    for count in range(1, _ENUMERATION_LIMIT + 1):
-        previous = drawn + hits[:, None] * probabilities
-        drawn = np.zeros((len(hits), 4 * count + 1, len(players)))
-        for bases, part in enumerate(previous):
-            np.multiply(
-                part, count / (total + count - 1), out=drawn[bases, bases : bases + len(part)]
-            )
-        probabilities = drawn.sum(axis=0) / count
-        log_bases = np.log10(np.arange(1, 4 * count + 1))[:, None]
-        yield Atoms(
-            players, log_bases + log_factors[count - 1], probabilities[1:] * masses[count - 1]
+    # Single precision halves the memory traffic, and its rounding is far below the bin width.
+    hits, masses, log_factors, log_bases, scales = (
+        np.ascontiguousarray(values, dtype=np.float32)
+        for values in (
+            alpha[:, 1:].T,
+            masses,
+            _compute_log_factor(counts, trials),
+            np.log10(np.arange(1, 4 * _ENUMERATION_LIMIT + 1))[:, None],
+            counts / (total + counts - 1),
         )
+    )
+    # A Polya urn. `drawn[k, b]` is the expected count of outcome k, jointly with b total bases.
+    probabilities = np.ones((1, len(players)), np.float32)
+    drawn = np.zeros((len(hits), 1, len(players)), np.float32)
+    for index in range(_ENUMERATION_LIMIT):
+        previous, base_limit = drawn + hits[:, None] * probabilities, 4 * (index + 1)
+        drawn = np.zeros((len(hits), base_limit + 1, len(players)), np.float32)
+        for bases, part in enumerate(previous):
+            np.multiply(part, scales[index], out=drawn[bases, bases : bases + len(part)])
+        probabilities = drawn.sum(axis=0) / (index + 1)
+        yield Atoms(
+            players, log_bases[:base_limit] + log_factors[index], probabilities[1:] * masses[index]
+        )
+
+
+def _integrate_total_bases(
+    players: IntArray, alpha: FloatArray, trials: FloatArray, minimum: int, node_count: int
+) -> Iterator[Atoms]:
+    """Yield atoms from `minimum` times on base upward, by a gamma rule that matches 3 moments."""
+    on_base, masses = _build_count_grid(
+        trials, alpha[:, 1:].sum(axis=1), alpha[:, 0], minimum, trials - 1, node_count
+    )
+    mean, deviation, skew = _compute_cumulants(on_base, alpha[:, 1:], _BASES)
+    rule = np.rint(np.abs(skew).clip(max=_SKEW_LIMIT) / _SKEW_STEP).astype(np.intp)
+    deviation, log_factors = np.copysign(deviation, skew), _compute_log_factor(on_base, trials)
+    for nodes, weights in zip(*_tabulate_gamma_rules(), strict=True):
+        bases = mean + deviation * nodes.take(rule)
+        probabilities = masses * weights.take(rule) * (bases > 0.5)
+        yield Atoms(players, np.log10(np.maximum(bases, 0.5)) + log_factors, probabilities)
 
 
 def predict_batters(players: IntArray, alpha: FloatArray, trials: FloatArray) -> Iterator[Atoms]:
@@ -121,23 +149,15 @@ def predict_batters(players: IntArray, alpha: FloatArray, trials: FloatArray) ->
 
     `alpha` is the posterior over outs, walks, singles, doubles, triples and home runs.
     """
-    outs, others = alpha[:, 0], alpha[:, 1:].sum(axis=1)
-    mean, deviation, _ = _compute_cumulants(trials, np.c_[others, outs], np.array([1.0, 0.0]))
-    is_small = mean - 2 * deviation < _ENUMERATION_LIMIT
+    mean, deviation, _ = _compute_cumulants(trials, alpha, np.minimum(np.arange(6.0), 1))
+    is_small = mean - _SMALL_MARGIN * deviation < _ENUMERATION_LIMIT
     if is_small.any():
-        yield from _enumerate_total_bases(players[is_small], alpha[is_small], trials[is_small])
-    minimum = np.where(is_small, _ENUMERATION_LIMIT + 1.0, 1.0)
-    on_base, masses = _build_count_grid(trials, others, outs, minimum, trials - 1, _GRID_SIZE)
-    mean, deviation, skew = _compute_cumulants(on_base, alpha[:, 1:], _BASES)
-    rule = np.rint(np.abs(skew).clip(max=_SKEW_LIMIT) / _SKEW_STEP).astype(np.intp)
-    log_factors = _compute_log_factor(on_base, trials)
-    for nodes, weights in zip(*_tabulate_gamma_rules(), strict=True):
-        bases = mean + np.copysign(deviation, skew) * nodes[rule]
-        yield Atoms(
-            players,
-            np.log10(np.maximum(bases, 0.5)) + log_factors,
-            masses * weights[rule] * (bases > 0.5),
-        )
+        small = players[is_small], alpha[is_small], trials[is_small]
+        yield from _enumerate_total_bases(*small)
+        yield from _integrate_total_bases(*small, _ENUMERATION_LIMIT + 1, _SMALL_GRID_SIZE)
+    if not is_small.all():
+        large = players[~is_small], alpha[~is_small], trials[~is_small]
+        yield from _integrate_total_bases(*large, 1, _GRID_SIZE)
 
 
 def predict_pitchers(

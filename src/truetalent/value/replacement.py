@@ -11,4 +11,6 @@ REPLACEMENT_METHODS = {
     "mixture": "truetalent.value.mixture_levels:estimate_mixture_level",
     "pooled": "truetalent.value.mixture_levels:estimate_pooled_level",
     "heuristic": "truetalent.value.heuristic:estimate_heuristic_level",
+    "roster": "truetalent.value.roster:estimate_roster_level",
+    "standard": "truetalent.value.standard:estimate_standard_level",
 }

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _AXIS_LABELS = {"rc_per_out": "Runs created per out", "fip": "FIP (runs per nine innings)"}
-_BINS_PER_BAR = 10
+_BAR_COUNT = 100
 
 
 def draw_mixture(
@@ -41,7 +41,7 @@ def draw_mixture(
     row = rows.filter(pl.col("method") == "mixture").row(0, named=True)
     x = bins + np.log10(row["league_rate"])
     axes = figure.subplots()
-    edges = x[::_BINS_PER_BAR] - (x[1] - x[0]) / 2
+    edges = x[:: len(x) // _BAR_COUNT] - (x[1] - x[0]) / 2
     axes.stairs(
         np.histogram(x, edges, weights=masses, density=True)[0],
         10**edges,
@@ -97,7 +97,7 @@ def draw_mixture(
     add_titles(
         figure,
         title,
-        f"The level is the replacement component's mean: {row['league_ratio']:.0%} of the league's rate. The band is its interval.",
+        f"The level, shaded with its interval, is {row['league_ratio']:.0%} of the league's rate.",
     )
 
 

@@ -94,7 +94,7 @@ def add_titles(figure: Figure, title: str, subtitle: str) -> None:
     width, height = figure.get_size_inches()
     offset = 0.12
     for text, size, style in ((title, 13, {"weight": "bold"}), (subtitle, 9.5, {"color": GREY})):
-        lines = textwrap.wrap(sanitize_text(text), int(width * 112 / size))
+        lines = textwrap.wrap(sanitize_text(text), int(width * (125 if size < 12 else 108) / size))
         figure.text(0.012, 1 - offset / height, "\n".join(lines), size=size, va="top", **style)
         offset += len(lines) * size / 72 * 1.2 + 0.06
     figure.set_layout_engine("constrained", rect=(0, 0, 0.99, 1 - offset / height))

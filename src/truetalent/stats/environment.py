@@ -140,8 +140,25 @@ def flag_stints(dataset: Dataset, stints: pl.DataFrame, role: str) -> pl.DataFra
 
 
 def derive_environment(dataset: Dataset, role: str, seasons: Seasons = None) -> pl.DataFrame:
-    """Return the role's constants, one row per season and league group."""
+    """Return the role's constants, one row per season and league group.
+
+    A season in progress may list only a few players, so it has the constants of the one before.
+    """
     stints = select_stints(dataset, role, seasons)
+    partial_season = dataset.season_in_progress
+    if partial_season is None or partial_season not in stints["season"]:
+        return _derive_constants(dataset, role, stints)
+    previous = dataset.get_table(role).filter(pl.col("season") < partial_season)["season"]
+    carried = _derive_constants(dataset, role, select_stints(dataset, role, [*previous.top_k(1)]))
+    return pl.concat(
+        [
+            carried.with_columns(season=pl.lit(partial_season, pl.Int64)),
+            _derive_constants(dataset, role, stints),
+        ]
+    ).unique(ENVIRONMENT_KEYS, keep="first", maintain_order=True)
+
+
+def _derive_constants(dataset: Dataset, role: str, stints: pl.DataFrame) -> pl.DataFrame:
     if role == "pitching":
         return derive_pitching_environment(stints)
     return derive_batting_environment(flag_stints(dataset, stints, role))

@@ -1,0 +1,249 @@
+"""`war`: how many wins was he worth, and how many of them were talent?"""
+
+from dataclasses import replace
+from functools import partial
+
+import polars as pl
+
+from truetalent.api.options import (
+    DEFAULT_INTERVAL,
+    Names,
+    SeasonOption,
+    check_choice,
+    check_interval,
+    describe_interval,
+    describe_seasons,
+    join_title,
+    list_names,
+)
+from truetalent.api.result import Result
+from truetalent.api.selection import (
+    EXTERNAL_IDENTIFIERS,
+    describe_leagues,
+    filter_rows,
+    label_players,
+    load_history,
+    resolve_role,
+    resolve_seasons,
+    sort_rows,
+)
+from truetalent.api.war_context import list_seasons
+from truetalent.api.war_frame import (
+    WAR_COLUMNS,
+    Valuation,
+    WarOptions,
+    add_interval,
+    add_talent_war,
+    value_seasons,
+)
+from truetalent.api.war_notes import describe_absent_components, describe_valuation
+from truetalent.errors import InsufficientDataError
+from truetalent.output.charts.war import draw_war
+from truetalent.output.table import Column
+from truetalent.readers.lahman import BUILTIN_SOURCE
+from truetalent.readers.sources import ColumnMap, Data, load_dataset
+from truetalent.schema import Dataset
+from truetalent.stats.registry import ROLES
+from truetalent.value.replacement import REPLACEMENT_METHODS
+from truetalent.value.runs import PITCHING_BASES
+from truetalent.value.salaries import compute_cost_per_win
+from truetalent.value.wins import RUN_COLUMNS, aggregate_recorded, compute_career_deviations
+
+_SUMMED_COLUMNS = (
+    *("pa", "outs", "bf", *RUN_COLUMNS, "runs_above_average", "batting_war", "pitching_war"),
+    *("war", "talent_war", "salary", "marginal_salary"),
+)
+_RUN_LABELS = ("Bat", "Run", "Fld", "Pos", "Pit", "Repl")
+
+
+def _load_baseline(baseline: Data, role: str | None, column: ColumnMap) -> Dataset | None:
+    names = list_names(baseline) if isinstance(baseline, str | tuple | list) else [baseline]
+    if baseline is None or not names:
+        return None
+    if all(isinstance(name, str) and name.lower() == BUILTIN_SOURCE.lower() for name in names):
+        return load_dataset()
+    return load_dataset(baseline, role=role, column=column)
+
+
+def _resolve_seasons(dataset: Dataset, role: str | None, season: SeasonOption) -> list[int | None]:
+    """Return the selected seasons of `role` or, without it, of either role."""
+    resolved = resolve_role(dataset, role)
+    if role is not None:
+        return resolve_seasons(dataset, resolved, season)
+    seasons = pl.DataFrame({"season": list_seasons(dataset)}, {"season": pl.Int64})
+    return resolve_seasons(replace(dataset, loaders={resolved: lambda: seasons}), resolved, season)
+
+
+def _check_valued(valuation: Valuation) -> None:
+    """Raise if no line has a value, or if the replacement method gave no level at all."""
+    if valuation.rows["runs_above_average"].count() == 0:
+        roles = replace(valuation.options, roles=tuple(valuation.baselines))
+        notes = describe_absent_components(replace(valuation, options=roles), valuation.rows)
+        sources = dict.fromkeys((valuation.context.dataset.source, valuation.context.league.source))
+        raise InsufficientDataError(
+            f"No line can be valued from {' and '.join(sources)}. {' '.join(notes)} "
+            "If a column has another name, map it with --column NAME=HEADER."
+        )
+    method = valuation.options.replacement
+    methods = (
+        baseline.environment["replacement_method"] for baseline in valuation.baselines.values()
+    )
+    if valuation.has_league and method not in pl.concat(methods):
+        raise InsufficientDataError(
+            f"The population is too small for the {method} replacement level. "
+            "Use --replacement standard."
+        )
+
+
+def _sum_careers(rows: pl.DataFrame, interval: float) -> pl.DataFrame:
+    """Sum each player's seasons. `season` is his last, and `position` his most frequent."""
+    runs_per_win = (pl.col("runs_above_average") + pl.col("replacement_runs")) / pl.col("war")
+    careers = rows.group_by("player_id").agg(
+        pl.last("name", "season", "age", *EXTERNAL_IDENTIFIERS),
+        pl.col("team", "league").drop_nulls().str.join("/"),
+        pl.col("position").drop_nulls().mode().min(),
+        *map(aggregate_recorded, _SUMMED_COLUMNS),
+        pl.mean("runs_per_win"),
+        first_season=pl.first("season"),
+        season_count=pl.len().cast(pl.Int64),
+        cost_per_win=compute_cost_per_win(),
+    )
+    careers = careers.join(
+        compute_career_deviations(rows), on="player_id", how="left"
+    ).with_columns(
+        pl.col("team", "league")
+        .str.split("/")
+        .list.unique(maintain_order=True)
+        .list.join("/")
+        .replace("", None),
+        # The quotient keeps the components summing to `war`.
+        runs_per_win=pl.when(pl.col("war") != 0).then(runs_per_win).otherwise("runs_per_win"),
+    )
+    return add_interval(careers, interval).select(
+        *WAR_COLUMNS, "cost_per_win", "first_season", "season_count"
+    )
+
+
+def _describe_cost(rows: pl.DataFrame) -> list[str]:
+    cost = rows.select(compute_cost_per_win()).item()
+    seasons = describe_seasons(rows.drop_nulls("salary")["season"].unique().to_list())
+    if cost is None:
+        return []
+    return [
+        f"Salary above the minimum per win{seasons and ' in ' + seasons}, for these players: "
+        f"{cost:,.0f}. See --sort cost_per_win."
+    ]
+
+
+def _list_columns(
+    rows: pl.DataFrame, sort: str | None, season_count: int, *, career: bool
+) -> tuple[Column, ...]:
+    has_wins = rows["war"].count() > 0
+    components = [
+        Column(name, label, "integer" if has_wins else "tenths")
+        for name, label in zip(RUN_COLUMNS, _RUN_LABELS, strict=True)
+    ]
+    if (sort or "").lower().startswith(("cost_per_win", "salary")):
+        components = [
+            Column("salary", "Salary", "money"),
+            Column("cost_per_win", "Per win", "money"),
+        ]
+    return (
+        Column("name", "Player"),
+        *[Column("first_season", "From", "integer", is_optional=True)] * career,
+        *[Column("season", "To" if career else "Year", "integer")] * (season_count > 1),
+        *[Column("team", "Team", is_optional=True)] * (not career),
+        *components,
+        *[Column("runs_above_average", "Total", "tenths")] * (not has_wins),
+        Column("war", "WAR", "tenths"),
+        Column("talent_war", "Talent", "tenths"),
+        Column("talent_war_lower", "Low", "tenths"),
+        Column("talent_war_upper", "High", "tenths"),
+    )
+
+
+def _describe_population(valuation: Valuation) -> str:
+    league = valuation.context.league
+    if league.source != BUILTIN_SOURCE:
+        return f"the lines of {league.source}"
+    leagues = describe_leagues(valuation.rows) if valuation.options.baseline is None else "MLB"
+    return f"{leagues} players, each league on its own baseline"
+
+
+def compute_war(
+    *,
+    season: SeasonOption = None,
+    data: Data = None,
+    role: str | None = None,
+    league: Names = None,
+    replacement: str = "standard",
+    pitching_basis: str = "fip",
+    baseline: Data = None,
+    career: bool = False,
+    interval: float = DEFAULT_INTERVAL,
+    team: Names = None,
+    player: Names = None,
+    position: Names = None,
+    min_trials: int | None = None,
+    sort: str | None = None,
+    column: ColumnMap = None,
+    encoding: str | None = None,
+) -> Result:
+    """Return each player-season's runs by component, WAR, and WAR with luck removed.
+
+    `baseline` is the league of a single team's `data`, or "lahman". `career` sums the seasons,
+    by default all of them. `min_trials` applies to the larger of PA and batters faced.
+    """
+    check_interval(interval)
+    options = WarOptions(
+        ROLES if role is None else (check_choice("role", role, ROLES),),
+        check_choice("replacement", replacement, REPLACEMENT_METHODS),
+        check_choice("pitching basis", pitching_basis, PITCHING_BASES),
+        league,
+        _load_baseline(baseline, role and check_choice("role", role, ROLES), column),
+        interval,
+    )
+    dataset = load_history(data, role, None, column, encoding)
+    seasons = _resolve_seasons(dataset, role, season)
+    if career and season is None:
+        seasons = list_seasons(dataset)
+    valuation = value_seasons(dataset, seasons, options)
+    _check_valued(valuation)
+    shown = filter_rows(valuation.rows, dataset, team=team, player=player, position=position)
+    rows = add_talent_war(replace(valuation, rows=shown))
+    notes = [*describe_absent_components(valuation, rows), *describe_valuation(valuation)]
+    notes += _describe_cost(rows)
+    if career:
+        rows = _sum_careers(rows, interval)
+    else:
+        cost = pl.col("marginal_salary") / pl.col("war")
+        rows = rows.with_columns(cost_per_win=pl.when(pl.col("war") > 0).then(cost))
+    rows = filter_rows(rows, dataset, min_trials=min_trials, trials=pl.max_horizontal("pa", "bf"))
+    total = "war" if valuation.has_league else "runs_above_average"
+    rows = sort_rows(rows, sort, total, ["cost_per_win"])
+    subject = "wins above replacement" if valuation.has_league else "runs above the file's average"
+    title = join_title(("career " * career + subject).capitalize(), describe_seasons(seasons))
+    if valuation.has_league:
+        basis = "FIP" if options.pitching_basis == "fip" else "runs allowed"
+        notes.insert(
+            0,
+            f"Components are runs. Talent is WAR less luck, with {describe_interval(interval)}. "
+            f"Replacement level: {options.replacement}."
+            + f" Pitching: {basis}."
+            * ("pitching" in valuation.baselines),
+        )
+    return Result(
+        frame=rows,
+        title=title,
+        columns=_list_columns(rows, sort, len(seasons), career=career),
+        chart=partial(
+            draw_war,
+            rows=rows.with_columns(label=label_players([None] if career else seasons)),
+            title=title,
+            interval_label=describe_interval(interval),
+        ),
+        notes=(*notes, *dataset.notes, *(options.baseline.notes if options.baseline else ())),
+        method=options.replacement,
+        population=_describe_population(valuation),
+        input_paths=dataset.paths + valuation.context.league.paths,
+    )

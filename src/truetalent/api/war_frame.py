@@ -1,0 +1,209 @@
+"""The frame of WAR and talent WAR, one row per player-season."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from truetalent.api.estimation import estimate_stat
+from truetalent.api.options import DEFAULT_INTERVAL, Names
+from truetalent.api.selection import (
+    EXTERNAL_IDENTIFIERS,
+    IDENTITY_COLUMNS,
+    filter_leagues,
+    load_lines,
+)
+from truetalent.api.war_context import Context, build_context, is_single_team
+from truetalent.lines import match_seasons
+from truetalent.schema import PLAYING_TIME, Dataset
+from truetalent.stats.columns import get_input_column
+from truetalent.stats.registry import ROLES
+from truetalent.talent.posterior import get_normal_quantile
+from truetalent.value.baseline import STANDARD, derive_baseline
+from truetalent.value.runs import Baseline, add_runs, sum_recorded
+from truetalent.value.salaries import add_salaries
+from truetalent.value.stints import load_stints
+from truetalent.value.wins import PLAYER_SEASON, RUN_COLUMNS, add_regressed_runs, sum_stints
+
+TALENT_COLUMNS = ("talent_war", "talent_war_lower", "talent_war_upper")
+WAR_COLUMNS = (
+    *(*IDENTITY_COLUMNS, "league", "age", "position", "pa", "outs", "bf", *RUN_COLUMNS),
+    *("runs_above_average", "runs_per_win", "batting_war", "pitching_war", "war"),
+    *(*TALENT_COLUMNS, "talent_war_sd", "salary", "marginal_salary", *EXTERNAL_IDENTIFIERS),
+)
+_WIN_COLUMNS = ("replacement_runs", "runs_per_win", "batting_war", "pitching_war", "war")
+
+
+@dataclass(frozen=True)
+class WarOptions:
+    """How to value lines. `baseline` is their league, where the dataset holds only part of it."""
+
+    roles: tuple[str, ...] = ROLES
+    replacement: str = STANDARD
+    pitching_basis: str = "fip"
+    league: Names = None
+    baseline: Dataset | None = None
+    interval: float = DEFAULT_INTERVAL
+
+
+@dataclass(frozen=True)
+class Valuation:
+    """Player-season `rows` before talent is estimated, and the `baselines` by role."""
+
+    rows: pl.DataFrame
+    baselines: dict[str, Baseline]
+    context: Context
+    options: WarOptions
+    has_league: bool
+
+
+def _value_role(context: Context, role: str, options: WarOptions) -> tuple[pl.DataFrame, Baseline]:
+    seasons, sources = set(context.sources), set(context.sources.values())
+    stints = league_stints = load_stints(context.combined, role, seasons)
+    if options.baseline is not None or seasons != sources:
+        league_stints = load_stints(context.league, role, sources)
+        own = context.dataset.get_table(role)
+        stints = stints.join(own, on=PLAYER_SEASON, how="semi", nulls_equal=True)
+    baseline = derive_baseline(
+        context.league, role, league_stints, options.replacement, options.pitching_basis
+    ).map_seasons(context.sources)
+    return add_runs(stints, baseline), baseline
+
+
+def _load_role_lines(context: Context, role: str) -> pl.DataFrame:
+    return load_lines(context.combined, role, context.sources, all_groups=True)
+
+
+def _describe_rows(
+    context: Context, valued: dict[str, pl.DataFrame], league: Names
+) -> pl.DataFrame:
+    """Return each player-season's identity, from the line of his main role."""
+    names = [*IDENTITY_COLUMNS, "league", "age", "position", *EXTERNAL_IDENTIFIERS]
+    frames = []
+    for role, stints in valued.items():
+        lines = _load_role_lines(context, role)
+        if league:
+            lines = load_lines(context.combined, role, context.sources, stints["league"].unique())
+        frames.append(
+            lines.select(
+                *names,
+                bf=get_input_column("bf") if role == "pitching" else pl.lit(None, pl.Int64),
+                is_main_role=pl.col("is_batter") == (role == "batting"),
+            )
+        )
+    return (
+        pl.concat(frames)
+        .sort("is_main_role", descending=True, maintain_order=True)
+        .group_by(PLAYER_SEASON)
+        .agg(pl.exclude("is_main_role").first(ignore_nulls=True))
+    )
+
+
+def value_seasons(
+    dataset: Dataset, seasons: Collection[int | None], options: WarOptions
+) -> Valuation:
+    """Value every player-season. Without a league, the columns that need one are null."""
+    context = build_context(dataset, seasons, options.baseline)
+    valued, baselines = {}, {}
+    for role in options.roles:
+        if dataset.get_table(role).select(match_seasons(seasons).any()).item():
+            valued[role], baselines[role] = _value_role(context, role, options)
+    if options.league:
+        leagues = pl.concat(s.select("season", "league", "league_group") for s in valued.values())
+        codes = filter_leagues(leagues, options.league)["league"].unique().to_list()
+        valued = {role: s.filter(pl.col("league").is_in(codes)) for role, s in valued.items()}
+    rows = add_regressed_runs(sum_stints(valued)).join(
+        _describe_rows(context, valued, options.league), on=PLAYER_SEASON, nulls_equal=True
+    )
+    has_league = options.baseline is not None or not is_single_team(dataset, seasons)
+    if not has_league:
+        rows = rows.with_columns(pl.lit(None, pl.Float64).alias(name) for name in _WIN_COLUMNS)
+    rows = add_salaries(context.combined, rows).sort("season", "player_id")
+    return Valuation(rows, baselines, context, options, has_league)
+
+
+def _estimate_rates(
+    context: Context, role: str, lines: pl.DataFrame, stat_name: str, observed: pl.Expr
+) -> pl.DataFrame:
+    """Return the `excess` of the observed rate over talent in `stat_name`, and its `sd`."""
+    mean, sd = estimate_stat(context.combined, role, lines, stat_name)
+    return lines.with_columns(mean=mean, sd=sd).select(
+        *PLAYER_SEASON,
+        "scale",
+        excess=observed - pl.col("mean").fill_nan(None),
+        sd=pl.col("sd").fill_nan(None),
+    )
+
+
+def _estimate_luck(valuation: Valuation, role: str, rows: pl.DataFrame) -> pl.DataFrame:
+    """Return the luck in the role's main rate per PA or out, in runs, and its deviation."""
+    context = valuation.context
+    lines = _load_role_lines(context, role).join(
+        rows.filter(pl.col(PLAYING_TIME[role]) > 0), on=PLAYER_SEASON, how="semi", nulls_equal=True
+    )
+    if role == "batting":
+        parts = {"woba": (lines.with_columns(scale=1 / pl.col("woba_scale")), pl.col("woba"))}
+    else:
+        lines = lines.with_columns(scale=-1 / (27 * pl.col("park_factor")))
+        is_fip = pl.col("fip").is_not_null() & (valuation.options.pitching_basis == "fip")
+        unearned = pl.col("league_ra9") - pl.col("league_era")
+        allowed = (27 * pl.col("r") / pl.col("outs") - unearned).fill_null(pl.col("era"))
+        parts = {
+            "fip": (lines.filter(is_fip), pl.col("fip")),
+            "era": (lines.filter(~is_fip), allowed),
+        }
+    rates = [
+        _estimate_rates(context, role, part, stat_name, observed)
+        for stat_name, (part, observed) in parts.items()
+        if part.height
+    ]
+    empty = lines.clear().select(*PLAYER_SEASON, scale=0.0, excess=0.0, sd=0.0)
+    return pl.concat(rates or [empty]).select(
+        *PLAYER_SEASON,
+        (pl.col("excess") * pl.col("scale")).alias(f"{role}_luck"),
+        (pl.col("sd") * pl.col("scale")).alias(f"{role}_sd"),
+    )
+
+
+def add_interval(rows: pl.DataFrame, interval: float) -> pl.DataFrame:
+    """Add the bounds of `talent_war` from `talent_war_sd`."""
+    margin = get_normal_quantile(interval) * pl.col("talent_war_sd")
+    talent = pl.col("talent_war")
+    return rows.with_columns(talent_war_lower=talent - margin, talent_war_upper=talent + margin)
+
+
+def add_talent_war(valuation: Valuation) -> pl.DataFrame:
+    """Return the valuation's rows as `WAR_COLUMNS`: WAR less luck, at the same playing time."""
+    rows, lucks, variances = valuation.rows, [], [pl.col("luck_variance")]
+    valued = rows.drop_nulls("war")
+    for role in valuation.baselines:
+        luck = _estimate_luck(valuation, role, valued)
+        rows = rows.join(
+            luck, on=PLAYER_SEASON, how="left", nulls_equal=True, maintain_order="left"
+        )
+        time = pl.col(PLAYING_TIME[role]) * pl.col(f"{role}_war").is_not_null()
+        lucks.append(pl.when(time == 0).then(0).otherwise(time * pl.col(f"{role}_luck")))
+        variances.append((time * pl.col(f"{role}_sd")) ** 2)
+    # A line without a PA or an out has no rate to regress.
+    has_no_rate = pl.sum_horizontal(PLAYING_TIME.values()) <= 1
+    luck_runs = sum_recorded(*lucks).fill_null(pl.when(has_no_rate).then(0)) + pl.col("luck_runs")
+    deviation = pl.sum_horizontal(variances).sqrt() / pl.col("runs_per_win")
+    rows = rows.with_columns(talent_war=pl.col("war") - luck_runs / pl.col("runs_per_win"))
+    rows = rows.with_columns(
+        talent_war_sd=pl.when(pl.col("talent_war").is_not_null()).then(deviation)
+    )
+    return add_interval(rows, valuation.options.interval).select(WAR_COLUMNS)
+
+
+def build_war_frame(
+    dataset: Dataset,
+    seasons: Collection[int | None],
+    options: WarOptions | None = None,
+    player_ids: Collection[str] | None = None,
+) -> pl.DataFrame:
+    """Return `WAR_COLUMNS` for every player of `seasons`, or only for `player_ids`."""
+    valuation = value_seasons(dataset, seasons, options or WarOptions())
+    if player_ids is not None:
+        rows = valuation.rows.filter(pl.col("player_id").is_in(list(player_ids)))
+        valuation = replace(valuation, rows=rows)
+    return add_talent_war(valuation)

@@ -10,6 +10,7 @@ from truetalent.api.spread import estimate_spread
 from truetalent.api.stats import load_stats
 from truetalent.api.talent import estimate_talent
 from truetalent.api.teams import estimate_team_talent
+from truetalent.api.war import compute_war
 from truetalent.errors import ConvergenceError, InputError, InsufficientDataError, TrueTalentError
 from truetalent.readers.sources import load_dataset
 from truetalent.talent.dirichlet import DAUB_PRIOR, DirichletPrior, fit_dirichlet
@@ -30,6 +31,7 @@ __all__ = [
     "Result",
     "TrueTalentError",
     "compare_players",
+    "compute_war",
     "draw_rates",
     "draw_seasons",
     "estimate_replacement_level",

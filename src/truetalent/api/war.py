@@ -36,7 +36,7 @@ from truetalent.api.war_frame import (
     add_talent_war,
     value_seasons,
 )
-from truetalent.api.war_notes import describe_absent_components, describe_valuation
+from truetalent.api.war_notes import REQUIREMENTS, describe_absent_components, describe_valuation
 from truetalent.errors import InsufficientDataError
 from truetalent.output.charts.war import draw_war
 from truetalent.output.table import Column
@@ -77,11 +77,12 @@ def _resolve_seasons(dataset: Dataset, role: str | None, season: SeasonOption) -
 def _check_valued(valuation: Valuation) -> None:
     """Raise if no line has a value, or if the replacement method gave no level at all."""
     if valuation.rows["runs_above_average"].count() == 0:
-        roles = replace(valuation.options, roles=tuple(valuation.baselines))
-        notes = describe_absent_components(replace(valuation, options=roles), valuation.rows)
+        needs = "; ".join(
+            f"{role} needs {REQUIREMENTS[f'{role}_runs']}" for role in valuation.baselines
+        )
         sources = dict.fromkeys((valuation.context.dataset.source, valuation.context.league.source))
         raise InsufficientDataError(
-            f"No line can be valued from {' and '.join(sources)}. {' '.join(notes)} "
+            f"No line can be valued from {' and '.join(sources)}: {needs}. "
             "If a column has another name, map it with --column NAME=HEADER."
         )
     method = valuation.options.replacement
@@ -163,11 +164,11 @@ def _list_columns(
 
 
 def _describe_population(valuation: Valuation) -> str:
-    league = valuation.context.league
-    if league.source != BUILTIN_SOURCE:
-        return f"the lines of {league.source}"
-    leagues = describe_leagues(valuation.rows) if valuation.options.baseline is None else "MLB"
-    return f"{leagues} players, each league on its own baseline"
+    context = valuation.context
+    if context.dataset.source == context.league.source == BUILTIN_SOURCE:
+        return f"{describe_leagues(valuation.rows)} players, each league on its own baseline"
+    seasons = describe_seasons(list(context.sources.values()))
+    return join_title(f"the lines of {context.league.source}", seasons)
 
 
 def compute_war(

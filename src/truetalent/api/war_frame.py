@@ -83,7 +83,9 @@ def _describe_rows(
     for role, stints in valued.items():
         lines = _load_role_lines(context, role)
         if league:
-            lines = load_lines(context.combined, role, context.sources, stints["league"].unique())
+            lines = load_lines(
+                context.combined, role, context.sources, [*stints["league"].unique()]
+            )
         frames.append(
             lines.select(
                 *names,
@@ -125,44 +127,34 @@ def value_seasons(
 def _estimate_rates(
     context: Context, role: str, lines: pl.DataFrame, stat_name: str, observed: pl.Expr
 ) -> pl.DataFrame:
-    """Return the `excess` of the observed rate over talent in `stat_name`, and its `sd`."""
+    """Return the luck in `observed` and its deviation, in runs per PA or out."""
     mean, sd = estimate_stat(context.combined, role, lines, stat_name)
+    scale = 1 / pl.col("woba_scale") if role == "batting" else -1 / (27 * pl.col("park_factor"))
     return lines.with_columns(mean=mean, sd=sd).select(
         *PLAYER_SEASON,
-        "scale",
-        excess=observed - pl.col("mean").fill_nan(None),
-        sd=pl.col("sd").fill_nan(None),
+        (scale * (observed - pl.col("mean"))).fill_nan(None).alias(f"{role}_luck"),
+        (scale * pl.col("sd")).fill_nan(None).alias(f"{role}_sd"),
     )
 
 
-def _estimate_luck(valuation: Valuation, role: str, rows: pl.DataFrame) -> pl.DataFrame:
-    """Return the luck in the role's main rate per PA or out, in runs, and its deviation."""
+def _estimate_luck(valuation: Valuation, role: str) -> pl.DataFrame:
+    """Return the luck in the rate that values the role: wOBA, FIP or runs allowed."""
     context = valuation.context
     lines = _load_role_lines(context, role).join(
-        rows.filter(pl.col(PLAYING_TIME[role]) > 0), on=PLAYER_SEASON, how="semi", nulls_equal=True
+        valuation.rows, on=PLAYER_SEASON, how="semi", nulls_equal=True
     )
     if role == "batting":
-        parts = {"woba": (lines.with_columns(scale=1 / pl.col("woba_scale")), pl.col("woba"))}
-    else:
-        lines = lines.with_columns(scale=-1 / (27 * pl.col("park_factor")))
-        is_fip = pl.col("fip").is_not_null() & (valuation.options.pitching_basis == "fip")
-        unearned = pl.col("league_ra9") - pl.col("league_era")
-        allowed = (27 * pl.col("r") / pl.col("outs") - unearned).fill_null(pl.col("era"))
-        parts = {
-            "fip": (lines.filter(is_fip), pl.col("fip")),
-            "era": (lines.filter(~is_fip), allowed),
-        }
-    rates = [
-        _estimate_rates(context, role, part, stat_name, observed)
-        for stat_name, (part, observed) in parts.items()
-        if part.height
-    ]
-    empty = lines.clear().select(*PLAYER_SEASON, scale=0.0, excess=0.0, sd=0.0)
-    return pl.concat(rates or [empty]).select(
-        *PLAYER_SEASON,
-        (pl.col("excess") * pl.col("scale")).alias(f"{role}_luck"),
-        (pl.col("sd") * pl.col("scale")).alias(f"{role}_sd"),
-    )
+        return _estimate_rates(context, role, lines, "woba", pl.col("woba"))
+    unearned = pl.col("league_ra9") - pl.col("league_era")
+    allowed = (27 * pl.col("r") / pl.col("outs") - unearned).fill_null(pl.col("era"))
+    if valuation.options.pitching_basis != "fip" or lines["fip"].count() == 0:
+        return _estimate_rates(context, role, lines, "era", allowed)
+    luck = _estimate_rates(context, role, lines, "fip", pl.col("fip"))
+    lacks_fip = lines["fip"].is_null() & (lines["outs"].fill_null(0) > 0)
+    if not lacks_fip.any():
+        return luck
+    others = _estimate_rates(context, role, lines.filter(lacks_fip), "era", allowed)
+    return pl.concat([luck.filter(~lacks_fip), others])
 
 
 def add_interval(rows: pl.DataFrame, interval: float) -> pl.DataFrame:
@@ -175,9 +167,8 @@ def add_interval(rows: pl.DataFrame, interval: float) -> pl.DataFrame:
 def add_talent_war(valuation: Valuation) -> pl.DataFrame:
     """Return the valuation's rows as `WAR_COLUMNS`: WAR less luck, at the same playing time."""
     rows, lucks, variances = valuation.rows, [], [pl.col("luck_variance")]
-    valued = rows.drop_nulls("war")
     for role in valuation.baselines:
-        luck = _estimate_luck(valuation, role, valued)
+        luck = _estimate_luck(valuation, role)
         rows = rows.join(
             luck, on=PLAYER_SEASON, how="left", nulls_equal=True, maintain_order="left"
         )

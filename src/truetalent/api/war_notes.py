@@ -9,7 +9,7 @@ from truetalent.readers.lahman import BUILTIN_SOURCE
 from truetalent.schema import PLAYING_TIME
 from truetalent.value.runs import COMPONENTS
 
-_REQUIREMENTS = {
+REQUIREMENTS = {
     "batting_runs": "AB, H, 2B, 3B, HR and BB",
     "baserunning_runs": "SB or GIDP",
     "fielding_runs": "Lahman's Fielding table",
@@ -27,12 +27,14 @@ def describe_absent_components(valuation: Valuation, rows: pl.DataFrame) -> list
         for name in COMPONENTS[role]:
             label = name.removesuffix("_runs")
             if rows[name].count() == 0:
-                absent.append(f"{label} (needs {_REQUIREMENTS[name]})")
+                absent.append(f"{label} (needs {REQUIREMENTS[name]})")
             elif null_count := rows[name].null_count():
                 incomplete.append(f"{label} in {null_count:,}")
     notes = [f"Absent components: {'; '.join(absent)}."] * bool(absent)
     if incomplete:
         notes.append(f"Unrecorded and omitted: {', '.join(incomplete)} of {rows.height:,} lines.")
+    if unestimated := rows["war"].count() - rows["talent_war"].count():
+        notes.append(f"{unestimated:,} lines have no talent WAR: a prior needs 2 players.")
     return notes
 
 

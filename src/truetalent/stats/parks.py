@@ -1,5 +1,7 @@
 """Park factors: runs in a team's games, home and road, relative to neutral parks."""
 
+from functools import lru_cache
+
 import polars as pl
 
 from truetalent.schema import Dataset
@@ -26,6 +28,8 @@ def _select_teams(dataset: Dataset) -> pl.DataFrame:
     return dataset.get_table("teams").filter(pl.struct(_TEAM_SEASON).is_unique())
 
 
+# Every role and season of a command needs the same factors.
+@lru_cache(maxsize=2)
 def derive_park_factors(dataset: Dataset) -> pl.DataFrame:
     """Return each team-season's `park_factor`, from no game after that season.
 

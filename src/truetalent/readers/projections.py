@@ -6,19 +6,19 @@ from pathlib import Path
 import polars as pl
 
 from truetalent.errors import InputError
+from truetalent.readers.arguments import ColumnMap, Sources, label_sources
 from truetalent.readers.parsing.source_table import Table
 from truetalent.readers.recognition.aliases import normalize_header
-from truetalent.readers.recognition.combination import Sources, label_sources, read_source_tables
+from truetalent.readers.recognition.combination import read_source_tables
 from truetalent.readers.recognition.counts import read_outs, read_rates
 from truetalent.readers.recognition.fields import read_identity
 from truetalent.readers.recognition.layouts import (
-    ColumnMap,
     Layout,
     describe_missing_columns,
     parse_column_map,
     recognize_layouts,
 )
-from truetalent.readers.recognition.parts import drop_non_data_rows
+from truetalent.readers.recognition.rows import drop_non_data_rows
 from truetalent.schema import COUNTS
 
 _COLUMNS = ("system", "role", "season", "player_id", "name", "team", "playing_time", "rate")

@@ -1,20 +1,12 @@
 """Conversion of the `data` argument to a `Dataset`."""
 
-from collections.abc import Mapping, Sequence
-from os import PathLike
-from typing import TYPE_CHECKING
-
-import polars as pl
-
+from truetalent.readers.arguments import ColumnMap, Source, Sources
 from truetalent.readers.lahman import load_builtin_dataset
 from truetalent.schema import Dataset
 
-if TYPE_CHECKING:
-    import pandas as pd
+__all__ = ["ColumnMap", "Data", "Source", "load_dataset"]
 
-type Source = str | PathLike[str] | pl.DataFrame | pd.DataFrame
-type Data = Source | Sequence[Source] | Mapping[int, Source] | Dataset | None
-type ColumnMap = Mapping[str, str] | Sequence[str] | str | None
+type Data = Sources | Dataset | None
 
 
 def load_dataset(
@@ -24,7 +16,11 @@ def load_dataset(
     column: ColumnMap = None,
     encoding: str | None = None,
 ) -> Dataset:
-    """Read `data`, or the built-in database if it is None."""
+    """Read `data`, or the built-in database if it is None.
+
+    `data` is a path, a "2024=PATH" label, a frame, or a sequence or {season: source} mapping of
+    them. `column` maps fields to headers, and `role` settles a table that could be either role.
+    """
     if data is None:
         return load_builtin_dataset()
     if isinstance(data, Dataset):

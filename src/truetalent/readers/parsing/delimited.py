@@ -34,20 +34,23 @@ def choose_separator(text: str, score_header: HeaderScorer) -> str:
 def split_cells(text: str, separator: str, source: str) -> tuple[pl.DataFrame, pl.Series]:
     """Return every row of `text` as strings, and the number of cells that each row has."""
     check_size(source, text.count("\n"), "rows")
-    unquoted = pl.Series([text])
+    content = unquoted = f"{text}\n".encode()
     if '"' in text:
         quoted_cell = f'(^|[\n{re.escape(separator)}])"(?:[^"]|"")*"'
         # The marker "\0" exposes text that follows a closing quote.
-        unquoted = unquoted.str.replace_all(quoted_cell, "$1\0")
-        if unquoted.str.contains(f'"|\0[^\n{re.escape(separator)}]').item():
+        marked = pl.Series([text]).str.replace_all(quoted_cell, "$1\0")
+        if marked.str.contains(f'"|\0[^\n{re.escape(separator)}]').item():
             return split_cells(_repair_quotes(text, separator, source), separator, source)
-    lines = unquoted.str.split("\n").explode(empty_as_null=False)
-    cell_counts = lines.str.count_matches(separator, literal=True) + 1
-    column_count = cell_counts.sort().item(-1)
+        unquoted = f"{marked.item()}\n".encode()
+    count = pl.first().str.count_matches(separator, literal=True) + 1
+    cell_counts = pl.scan_lines(unquoted).select(count).collect(engine="streaming").to_series()
+    column_count = cell_counts.top_k(1).item()
     check_shape(source, len(cell_counts), column_count)
     # Polars takes the width from the first row, which may be a title.
     header = separator.join(map(str, range(column_count)))
-    cells = pl.read_csv(f"{header}\n{text}\n".encode(), separator=separator, infer_schema=False)
+    content = f"{header}\n".encode() + content
+    del unquoted
+    cells = pl.read_csv(content, separator=separator, infer_schema=False)
     return cells.head(len(cell_counts)), cell_counts
 
 

@@ -8,16 +8,16 @@ from itertools import pairwise
 import polars as pl
 
 from truetalent.errors import InputError
+from truetalent.readers.arguments import Source
 from truetalent.readers.parsing.delimited import HEADER_SEARCH_ROWS, HeaderScorer
 from truetalent.readers.parsing.numbers import NUMERIC_CELL, detect_decimal_comma
-from truetalent.readers.parsing.sheets import Sheet, Source, read_sheets
+from truetalent.readers.parsing.sheets import Sheet, read_sheets
 from truetalent.readers.parsing.source_table import Table, describe_rows
 
 # A roster row such as "So, R, L" holds three known names; a second header needs more.
 _MINIMUM_LATER_HEADER_SCORE = 4
 _MAXIMUM_TEXT_ROWS = 20_000
 _DECIMAL_SAMPLE_ROWS = 2_000
-_PADDING = " \t\n\xa0\u3000\u200b\u200e\u202f"
 
 
 def read_tables(source: Source, score_header: HeaderScorer, encoding: str | None) -> list[Table]:
@@ -37,14 +37,14 @@ def split_sheet(sheet: Sheet, score_header: HeaderScorer) -> list[Table]:
     row_numbers = pl.int_range(1, sheet.cells.height + 1, eager=True)
     if sheet.headers is not None:
         return [_detect_number_format(Table(sheet.source, sheet.headers, sheet.cells, row_numbers))]
-    cells = sheet.cells.select(pl.all().str.strip_chars(_PADDING).replace("", None))
+    cells = sheet.cells.select(pl.all().str.strip_chars().replace("", None))
     sheet = replace(sheet, cells=cells)
     starts, repeats = _find_headers(cells, score_header)
     tables = []
     for start, end in pairwise([*starts, cells.height]):
         headers = _get_row(cells, start)
         body = slice(start + 1, end)
-        table = Table(sheet.source, headers, cells[body], row_numbers[body])
+        table = Table(sheet.source, headers, cells[body], row_numbers[body], sheet.title)
         if start > 0:
             # A label spans the columns up to the next label.
             labels = pl.Series(_get_row(cells, start - 1)).replace("", None).forward_fill()
@@ -71,6 +71,8 @@ def find_text_rows(cells: pl.DataFrame) -> pl.Series:
     indexes = pl.int_range(cells.height, eager=True)
     # Numeric columns come last in most tables, and each one shortens the search.
     for column in reversed(cells.get_columns()):
+        if indexes.is_empty():
+            break
         is_number = column.gather(indexes).str.contains(NUMERIC_CELL)
         indexes = indexes.filter(~is_number.fill_null(False))
     return indexes
@@ -87,9 +89,7 @@ def _find_headers(cells: pl.DataFrame, score_header: HeaderScorer) -> tuple[list
 
     ranks = [rank_row(_get_row(cells, i)) for i in range(min(cells.height, HEADER_SEARCH_ROWS))]
     best = ranks.index(max(ranks))
-    first = next(
-        (i for i in range(best) if ranks[i][0] >= _MINIMUM_LATER_HEADER_SCORE), best
-    )  # fmt: skip
+    first = next((i for i in range(best) if ranks[i][0] >= _MINIMUM_LATER_HEADER_SCORE), best)
     starts, repeats = [first], []
     header = _get_row(cells, first)
     text_rows = find_text_rows(cells)
@@ -97,7 +97,8 @@ def _find_headers(cells: pl.DataFrame, score_header: HeaderScorer) -> tuple[list
         row = _get_row(cells, index)
         # The first label may differ: standings put the division there.
         differences = [a for a, b in zip(row, header, strict=True) if a.lower() != b.lower() and a]
-        if len(differences) <= 1 < sum(map(bool, row)) - len(differences):
+        is_similar = len(differences) <= 1 < sum(map(bool, row)) - len(differences)
+        if is_similar and (row[1:] == header[1:] or not score_header(differences)):
             repeats.append(index + 1)
         elif score_header(row) >= max(_MINIMUM_LATER_HEADER_SCORE, sum(map(bool, row)) / 4):
             starts.append(index)

@@ -12,9 +12,12 @@ DASH_CELL = r"^[$€£]?\s*[-–—−－]$"
 _MISSING_CELL = r"(?i)^([-–—−－.?$€£\s]*|#?n/?a|n\.a\.|nan|null|none|<na>|\\N|#div/0!)$"
 _GROUPED = r"^[-+]?[1-9][0-9]{{0,2}}([{0}][0-9]{{3}})+({1}[0-9]*)?$"
 # Cells in which the first mark cannot be a thousands separator.
-_DECIMAL = r"^[-+]?([0-9]*{0}([0-9]{{1,2}}|[0-9]{{4,}})|(0?|[0-9]{{4,}}|[0-9]+({1}[0-9]{{3}})+){0}[0-9]+)\s*%?$"  # noqa: E501
+_DECIMAL = (
+    r"^[-+]?([0-9]*{0}([0-9]{{1,2}}|[0-9]{{4,}})"
+    r"|(0?|[0-9]{{4,}}|[0-9]+({1}[0-9]{{3}})+){0}[0-9]+)\s*%?$"
+)
 _DECIMAL_COMMA, _DECIMAL_POINT = _DECIMAL.format(",", r"\."), _DECIMAL.format(r"\.", ",")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _THIRDS = r"^(?:([0-9]+)[\s+-]*)??([012])[/⁄]3$"
 _CELL = pl.col("cell")
 
@@ -44,9 +47,12 @@ def parse_numbers(cells: pl.Series, has_decimal_comma: bool = False) -> pl.Serie
     if not cells.dtype.is_numeric():
         cells = cells.cast(pl.String)
     numbers = cells.cast(pl.Float64, strict=False)
-    is_plain = not has_decimal_comma and numbers.null_count() == cells.null_count()
-    if cells.dtype == pl.String and not is_plain:
-        numbers = _parse_formatted_numbers(cells, has_decimal_comma)
+    if cells.dtype == pl.String and (
+        has_decimal_comma or numbers.null_count() > cells.null_count()
+    ):
+        indexes = (cells.str.contains(r"\d") & (numbers.is_null() | has_decimal_comma)).arg_true()
+        if len(indexes):
+            numbers.scatter(indexes, _parse_formatted_numbers(cells[indexes], has_decimal_comma))
     return _evaluate(numbers, pl.when(_CELL.is_finite()).then(_CELL))
 
 
@@ -86,6 +92,8 @@ def parse_outs(cells: pl.Series, *, is_projection: bool = False) -> pl.Series:
         # Excel reads 1/3 and 2/3 as dates.
         .str.replace(r"(?i)^(0?3-jan|jan-0?3|0?1-mar|[0-9]{4}-(01-03|03-01)( 00:00:00)?)$", "1/3")
         .str.replace(r"(?i)^(0?3-feb|feb-0?3|0?2-mar|[0-9]{4}-(02-03|03-02)( 00:00:00)?)$", "2/3")
+        # NPB marks batters faced without an out as "+".
+        .str.replace(r"^\+$", "0")
         .str.strip_chars(" +")
     )
     whole = text.str.extract(_THIRDS, 1).cast(pl.Float64).fill_null(0)
@@ -115,7 +123,7 @@ def parse_record(cell: str) -> list[tuple[int, int]]:
         # "12-35" becomes December 1935.
         return [(month, day), (day, month), *([(month, year % 100)] if day == 1 else [])]
     parts = re.split(r"\s*[-–—−/:]\s*", cell.lower().strip("'=\"() "))
-    numbers = [_MONTHS.index(part) + 1 if part in _MONTHS else part for part in parts]
+    numbers = [MONTHS.index(part) + 1 if part in MONTHS else part for part in parts]
     if len(parts) not in (2, 3) or not all(re.fullmatch("[0-9]{1,6}", str(n)) for n in numbers):
         return []
     first, second = int(numbers[0]), int(numbers[1])

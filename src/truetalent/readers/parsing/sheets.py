@@ -5,27 +5,28 @@ import io
 import json
 import re
 import zipfile
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import polars as pl
 
 from truetalent.errors import InputError
+from truetalent.readers.arguments import Source
 from truetalent.readers.parsing.delimited import HeaderScorer, choose_separator, split_cells
 from truetalent.readers.parsing.limits import LIMITS, check_shape, check_size
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-type Source = str | PathLike[str] | pl.DataFrame | pd.DataFrame
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp949", "cp932")
 _FORMATS = "CSV, xlsx, Parquet or JSON"
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _MAXIMUM_COLUMN_SPAN = 200
+_ENCODING_SAMPLE_BYTES = 1_000_000
+_FORMAT_ERRORS = (
+    *(pl.exceptions.PolarsError, pl.exceptions.PanicException, csv.Error, json.JSONDecodeError),
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, OverflowError, RuntimeError),
+)
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Sheet:
     source: str
     cells: pl.DataFrame
     headers: tuple[str, ...] | None = None
+    # Workbooks of several sheets only.
+    title: str = ""
     # Delimited text only.
     separator: str | None = None
     cell_counts: pl.Series | None = None
@@ -61,11 +64,11 @@ def read_sheets(source: Source, score_header: HeaderScorer, encoding: str | None
         text = _decode_text(content, encoding, path.name)
         del content
         return _read_text(text, path.name, score_header)
-    except (pl.exceptions.PolarsError, zipfile.BadZipFile, csv.Error, RecursionError) as error:
+    except _FORMAT_ERRORS as error:
         raise _build_format_error(path.name, error) from error
 
 
-def _build_format_error(source: str, error: Exception) -> InputError:
+def _build_format_error(source: str, error: BaseException) -> InputError:
     cause = str(error).partition("\n")[0][:120]
     return InputError(f"{source} is damaged or is not a table ({cause}). Save it as {_FORMATS}.")
 
@@ -123,6 +126,7 @@ def _read_workbook(content: bytes, source: str) -> list[Sheet]:
         Sheet(
             f"{source}, sheet {sheet.name!r}" if len(sheets) > 1 else source,
             convert_frame(sheet.to_polars(), source).cells,
+            title=sheet.name if len(sheets) > 1 else "",
         )
         for sheet in sheets
         if sheet.visible == "visible"
@@ -135,9 +139,11 @@ def _check_archive(content: bytes, source: str) -> None:
         members = archive.infolist()
         check_size(source, sum(member.file_size for member in members), "uncompressed bytes")
         for member in members:
+            # Reading stops at the declared size, so an understated one fails its checksum.
+            markup = archive.read(member)
             if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", member.filename):
                 continue
-            xml = pl.Series([archive.read(member).decode(errors="replace")])
+            xml = pl.Series([markup.decode(errors="replace")])
             filled = xml.str.extract_all(r'<c r="[A-Z]{1,3}[0-9]{1,9}"[^>/]*>')
             references = filled.explode(empty_as_null=False).unique()
             letters = references.str.extract('"([A-Z]+)').unique()
@@ -154,10 +160,14 @@ def _decode_text(content: bytes, encoding: str | None, source: str) -> str:
     if encoding is None:
         import chardet
 
-        detected = chardet.detect(
-            content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1, compat_names=False
-        )
-        encoding = detected["encoding"]
+        # ASCII says nothing of the encoding, so the sample starts just before the first other byte.
+        other = None if content.isascii() else re.search(rb"[\x80-\xff]", content)
+        start = max(other.start() - 1000, 0) // 2 * 2 if other else 0
+        end = content.find(b"\n", start + _ENCODING_SAMPLE_BYTES)
+        sample = content[start : end if end > 0 else None]
+        encoding = chardet.detect(
+            sample, include_encodings=_ENCODINGS, max_bytes=len(sample) + 1, compat_names=False
+        )["encoding"]
     try:
         text = None if encoding is None else content.decode(encoding)
     except (LookupError, UnicodeError) as error:
@@ -166,7 +176,9 @@ def _decode_text(content: bytes, encoding: str | None, source: str) -> str:
         ) from error
     if text is None or "\0" in text:
         raise InputError(f"{source} is a binary file, not a table. Save it as {_FORMATS}.")
-    return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n").rstrip("\n\x1a")
+    for invisible in "\ufeff\u200b\u200e":
+        text = text.replace(invisible, "")
+    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n\x1a")
 
 
 def _read_text(text: str, source: str, score_header: HeaderScorer) -> list[Sheet]:
@@ -180,17 +192,23 @@ def _read_text(text: str, source: str, score_header: HeaderScorer) -> list[Sheet
 
 
 def _read_json(text: str, source: str) -> Sheet:
-    """Read a list of records, an object that holds one, or JSON Lines."""
+    """Read JSON Lines, or the longest list of records at any depth of a JSON document."""
     is_json_lines = re.match(r"\s*\{.*\}\s*\n\s*\{", text)
-    try:
-        document = json.loads("[" + re.sub(r"\}\s*\n", "},", text) + "]" if is_json_lines else text)
-    except ValueError as error:
-        raise _build_format_error(source, error) from error
-    for records in document.values() if isinstance(document, dict) else [document]:
-        if isinstance(records, list) and records and all(isinstance(r, dict) for r in records):
-            frame = pl.json_normalize(records, strict=False, infer_schema_length=None)
-            return convert_frame(frame, source)
-    raise InputError(f"{source} holds no list of records. Write one JSON object for each row.")
+    document = json.loads("[" + re.sub(r"\}\s*\n", "},", text) + "]" if is_json_lines else text)
+    if not (records := _find_records(document)):
+        raise InputError(f"{source} holds no list of records. Write one JSON object for each row.")
+    check_size(source, len(records), "rows")
+    frame = pl.json_normalize(records, strict=False, infer_schema_length=None)
+    return convert_frame(frame, source)
+
+
+def _find_records(value: object) -> list[dict[str, object]]:
+    if isinstance(value, dict):
+        return max(map(_find_records, value.values()), key=len, default=[])
+    if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
+        return []
+    # An API may wrap its records in a list of one group.
+    return max(value, _find_records(value[0]), key=len) if len(value) == 1 else value
 
 
 def _read_html(text: str, source: str) -> list[Sheet]:

@@ -11,7 +11,8 @@ from truetalent.errors import InputError
 from truetalent.readers.parsing.numbers import DASH_CELL, match_missing, parse_numbers
 
 _LISTED_ITEM_COUNT = 6
-_MAXIMUM_COUNT = 10**15
+# Sums of the largest table stay within Int64.
+_MAXIMUM_COUNT = 10**12
 _PLAIN_NUMBER = r"^-?((0|[1-9][0-9]{0,14})(\.[0-9]+)?|\.[0-9]+)([eE]-[0-9]+)?$"
 
 
@@ -36,6 +37,8 @@ class Table:
     # Stripped strings, or the source's own types; the columns are named by their index.
     cells: pl.DataFrame
     row_numbers: pl.Series
+    # The sheet's name, in a workbook of several sheets.
+    title: str = ""
     # The label above each header, such as "Pitching", where the source has two header rows.
     sections: tuple[str, ...] = ()
     has_decimal_comma: bool = False

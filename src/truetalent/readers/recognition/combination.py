@@ -1,17 +1,15 @@
 """Users' files and frames, combined into one `Dataset`."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
-from os import PathLike
 from pathlib import Path
 
 import polars as pl
 
 from truetalent.errors import InputError
+from truetalent.readers.arguments import ColumnMap, Source, Sources, label_sources
 from truetalent.readers.parsing.headers import read_tables
-from truetalent.readers.parsing.sheets import Source
 from truetalent.readers.parsing.source_table import Table
 from truetalent.readers.recognition.aliases import count_known_headers, normalize_header
 from truetalent.readers.recognition.databases import (
@@ -20,9 +18,9 @@ from truetalent.readers.recognition.databases import (
     identify_lahman_table,
     open_database,
 )
+from truetalent.readers.recognition.fields import find_sheet_season
 from truetalent.readers.recognition.identity import identify_players
 from truetalent.readers.recognition.layouts import (
-    ColumnMap,
     describe_missing_columns,
     parse_column_map,
     recognize_layouts,
@@ -30,29 +28,7 @@ from truetalent.readers.recognition.layouts import (
 from truetalent.readers.recognition.parts import Part, read_parts
 from truetalent.schema import COUNTS, PLAYING_TIME, SCHEMAS, Dataset, conform_table
 
-type Sources = Source | Sequence[Source] | Mapping[int, Source]
-
 _PERSON_COLUMNS = ("bbref_id", "retro_id", "birth_year", "birth_month")
-
-
-def label_sources(data: Sources) -> Iterator[tuple[int | None, Source]]:
-    """Yield each source with the season of its "2024=PATH" label or mapping key."""
-    if isinstance(data, Mapping):
-        for season, value in data.items():
-            if not re.fullmatch("[0-9]{4}", str(season)):
-                raise InputError(f"The keys of data must be seasons such as 2024; got {season!r}.")
-            yield from ((int(season), source) for _, source in label_sources(value))
-    elif isinstance(data, str | PathLike):
-        label = re.fullmatch("([0-9]{4})=(.+)", str(data))
-        if label and not Path(data).exists():
-            yield int(label[1]), Path(label[2]).expanduser()
-        else:
-            yield None, Path(data).expanduser()
-    elif isinstance(data, list | tuple):
-        for item in data:
-            yield from label_sources(item)
-    else:
-        yield None, data  # type: ignore[misc]
 
 
 def read_source_tables(
@@ -97,9 +73,9 @@ class _Reading:
             self.headers.update(map(normalize_header, table.headers))
             if table_name := identify_lahman_table(table):
                 self.log.append(f"{table.source}: {table.cells.height:,} Lahman {table_name} rows.")
-                self.deferred.setdefault(table_name, []).append(partial(_return_value, table))
+                self.deferred.setdefault(table_name, []).append(partial(replace, table))
             elif layouts := recognize_layouts(table, self.column_map, self.role):
-                parts = read_parts(table, layouts, season)
+                parts = read_parts(table, layouts, season or find_sheet_season(table))
                 self.parts += parts
                 self.log += [entry for part in parts for entry in part.log]
             else:
@@ -111,10 +87,6 @@ class _Reading:
             f"Skipped {table.source} from row {table.row_numbers[0]}: no counts recognized."
             for table in skipped
         ]
-
-
-def _return_value[T](value: T) -> T:
-    return value
 
 
 def read_dataset(
@@ -187,6 +159,12 @@ def _combine_parts(parts: Sequence[Part]) -> tuple[dict[str, pl.DataFrame], list
         how="diagonal_relaxed",
     )
     rows, log = identify_players(rows.with_row_index("_index"))
+    return frames | _split_rows(rows, parts), log
+
+
+def _split_rows(rows: pl.DataFrame, parts: Sequence[Part]) -> dict[str, pl.DataFrame]:
+    """Return the batting, pitching, people and salaries tables within identified `rows`."""
+    frames = {}
     is_person = pl.col("_table") == "people"
     described = rows.filter(is_person).unique("player_id", keep="none")
     for role in COUNTS:
@@ -206,7 +184,7 @@ def _combine_parts(parts: Sequence[Part]) -> tuple[dict[str, pl.DataFrame], list
         frames["salaries"] = salaries.unique(
             ["player_id", "season"], keep="first", maintain_order=True
         ).select(*SCHEMAS["salaries"])
-    return frames, log
+    return frames
 
 
 def _fill_descriptions(lines: pl.DataFrame, people: pl.DataFrame) -> pl.DataFrame:

@@ -9,6 +9,8 @@ from truetalent.schema import COUNTS
 
 # A blank or dash is not zero where the column's rate predicts more events than this.
 _MAXIMUM_EXPECTED_COUNT = 12
+_LAST_EARLY_SEASON = 1948
+_FAULT_SHARE = 0.005
 _PAIRS = {"record": ("w", "l"), "games_and_starts": ("g", "gs"), "steals_and_attempts": ("sb",)}
 # Count, the rate's field, the count that it is a rate of, and the rate's unit.
 _DERIVATIONS = {
@@ -107,6 +109,17 @@ def resolve_blanks(
         is_zero = rate * typical_exposure <= _MAXIMUM_EXPECTED_COUNT
         counts = counts.with_columns(column.set(is_blank, 0 if is_zero else None))
         zeroed += [table.headers[layout[field]]] * is_zero
+    # An empty column is unrecorded, except for the hits that a whole roster can lack.
+    for field in ("triples", "hr"):
+        if (
+            zeroed
+            and not has_zeros
+            and "ab" in counts
+            and field in fields
+            and not counts[field].count()
+        ):
+            counts = counts.with_columns(pl.col(field).fill_null(0))
+            zeroed.append(table.headers[layout[field]])
     return counts, zeroed
 
 
@@ -117,9 +130,8 @@ def read_rates(table: Table, layout: Layout) -> dict[str, pl.Series]:
         if field.startswith("reported_") or field.endswith("_per_nine"):
             rate = table.parse_numbers(index, strict=False)
             has_sign = table.get_text(index).str.contains("%").any()
-            is_percentage = field.endswith("_pct") and not has_sign and 2 * (rate > 1).sum() > (
-                rate.is_between(0, 1, "none").sum()
-            )  # fmt: skip
+            is_mostly_large = 2 * (rate > 1).sum() > rate.is_between(0, 1, "none").sum()
+            is_percentage = field.endswith("_pct") and is_mostly_large and not has_sign
             rates[field] = rate / 100 if is_percentage else rate
     return rates
 
@@ -134,9 +146,11 @@ def derive_counts(
     formulas = []
     rates = read_rates(table, layout)
     for name, field, base, unit in _DERIVATIONS[role]:
-        if name in counts or field not in rates or base not in counts:
+        if (name in counts and counts[name].count()) or field not in rates or base not in counts:
             continue
         index, rate = layout[field], rates[field]
+        if not (rate * counts[base]).count():
+            continue
         if unit == 1:
             table.parse_numbers(index)
         is_invalid = (rate < 0) | (rate > (1 if unit == 1 else 1000))
@@ -152,23 +166,31 @@ def derive_counts(
     others = [name for name in ("bb", "hbp", "sh", "sf") if name in counts]
     if role == "batting" and "ab" in counts:
         total = pl.col("ab") + pl.sum_horizontal(0, *others)
-        if "pa" not in counts:
+        if "pa" not in counts or (counts["ab"].count() and not counts["pa"].count()):
             formulas.append(f"PA = {' + '.join(['ab', *others]).upper()}")
         counts = counts.with_columns(pa=pl.coalesce("pa", total) if "pa" in counts else total)
     return counts.drop("singles", strict=False), formulas
 
 
 def check_bounds(
-    table: Table, layout: Layout, counts: pl.DataFrame, role: str, *, is_historical: bool
+    table: Table, layout: Layout, counts: pl.DataFrame, role: str, seasons: pl.Series | None
 ) -> list[str]:
-    """Raise at an impossible line. The few in a historical database are only logged."""
+    """Raise at an impossible line, and return the log.
+
+    `seasons` is given for a historical database, whose early or rare faults are only logged.
+    """
     is_impossible = pl.repeat(False, counts.height, eager=True)
     for *parts, whole in _BOUNDS[role]:
         parts = [part for part in parts if part in layout]
         if not parts or whole not in layout:
             continue
         is_invalid = counts.select(pl.sum_horizontal(parts) > pl.col(whole)).to_series()
-        if is_invalid.any() and (not is_historical or (*parts, whole) == ("h", "ab")):
+        is_tolerated = (
+            seasons is not None
+            and (*parts, whole) != ("h", "ab")
+            and (is_invalid & (seasons > _LAST_EARLY_SEASON)).sum() <= _FAULT_SHARE * counts.height
+        )
+        if is_invalid.any() and not is_tolerated:
             row = counts.row(is_invalid.arg_true()[0], named=True)
             parts.sort(key=lambda part: -(row[part] or 0))
             terms = [f"{table.headers[layout[name]]} {row[name] or 0}" for name in (*parts, whole)]

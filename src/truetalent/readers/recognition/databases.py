@@ -105,8 +105,12 @@ def identify_lahman_table(table: Table) -> str | None:
     # Lines joined to People or Salaries remain lines.
     if "playerid" in headers and (name == "teams" or headers & {"ab", "ipouts"}):
         return None
-    if name == "fielding" and "outfield" in TABLE_NAMES.get(Path(table.source).stem.lower(), ""):
-        return "outfield"
+    if name == "fielding":
+        # FieldingPost and FieldingOFsplit have the columns of Fielding.
+        if "round" in headers:
+            return None
+        positions = table.get_text(table.find_column("pos"))
+        return "outfield" if positions.is_in(["LF", "CF", "RF"]).all() else name
     return name
 
 

@@ -1,17 +1,23 @@
 """The columns that describe a row: who, when, where, and any that are not recognized."""
 
+import re
 from collections.abc import Collection
 
 import polars as pl
 
-from truetalent.readers.parsing.numbers import match_missing
+from truetalent.readers.parsing.numbers import MONTHS, match_missing
 from truetalent.readers.parsing.source_table import Table
-from truetalent.readers.recognition.labels import SUMMARY_LABEL, clean_names, parse_position
-from truetalent.readers.recognition.layouts import PLAYER_FIELDS, Layout
+from truetalent.readers.recognition.aliases import get_aliases, normalize_header
+from truetalent.readers.recognition.labels import clean_names, parse_position
+from truetalent.readers.recognition.layouts import PLAYER_FIELDS, Layout, get_section
 from truetalent.schema import SCHEMAS
 
 _YEAR = r"(?:^|[^0-9])((?:1[89]|2[01])[0-9]{2})(?:$|[^0-9]|[01][0-9][0-3][0-9]$)"
-_BIRTH_MONTH = r"^[0-9]{4}[^0-9]+([0-9]{1,2})"
+# 2024 as a spreadsheet may format it: "2024.0" or "2,024".
+_FORMATTED_INTEGER = r"^(?:([0-9]+)\.00?|([0-9]{1,3})[,. ]([0-9]{3})(?:[,. ]([0-9]{3}))?)$"
+# Exports put an apostrophe before text that a spreadsheet would evaluate.
+_ESCAPED_FORMULA = "^'([-=+@])"
+_MONTH_NUMBERS = {name: number for number, name in enumerate(MONTHS, 1)}
 _TEXT_FIELDS = (*PLAYER_FIELDS, "team", "league", "position", "age", "birth_date", "birth_month")
 # Names that the package gives to columns of lines.
 _RESERVED_NAMES = {
@@ -20,30 +26,35 @@ _RESERVED_NAMES = {
     *("trials", "observed", "estimate", "lower", "upper"),
     *("avg", "obp", "slg", "ops", "iso", "woba", "babip", "era", "fip", "whip"),
 }
+# The columns of run environments and of WAR.
+_RESERVED_PATTERN = (
+    r"(runs|w|league|batter)_.*|.*_(runs|scale|constant)|(talent_)?war.*|advancement"
+)
 
 
 def get_label(table: Table, layout: Layout, field: str) -> pl.Series:
     """Return a text field, null where it is absent or a placeholder."""
     if field not in layout:
         return pl.repeat(None, table.cells.height, dtype=pl.String, eager=True)
-    text = table.get_text(layout[field]).str.strip_chars().replace("", None)
+    cells = table.get_text(layout[field])
+    # Composed accents, plain spaces and straight quotes make equal labels compare equal.
+    text = cells.str.normalize("NFKC").str.replace_all("’", "'", literal=True)
+    text = text.str.strip_chars().replace("", None)
     # "NA" is a league, "Na" a surname and "- - -" FanGraphs' several teams.
     if field in ("team", "league", "name", "last_name", "first_name"):
         return text
+    if field in ("season", "player_id"):
+        text = text.str.replace(_FORMATTED_INTEGER, "$1$2$3$4")
     return text.set(match_missing(text), None)
 
 
-def drop_summary_rows(table: Table, layout: Layout) -> Table:
-    """Drop the rows labelled as totals or averages of other rows."""
-    has_players = bool(layout.keys() & PLAYER_FIELDS)
-    fields = {*PLAYER_FIELDS, "season"} if has_players else {"team", "season"}
-    indexes = {layout[field] for field in fields & layout.keys()}
-    if 0 not in layout.values():
-        indexes.add(0)
-    is_summary = pl.repeat(False, table.cells.height, eager=True)
-    for index in indexes:
-        is_summary |= table.get_text(index).str.contains(SUMMARY_LABEL).fill_null(False)
-    return table.drop_rows(is_summary, "total or average")
+def find_sheet_season(table: Table) -> int | None:
+    """Return the year in the name of a workbook's sheet that has no season column."""
+    year = re.search(_YEAR, table.title)
+    has_column = any(
+        get_aliases("people").get(normalize_header(h)) == "season" for h in table.headers
+    )
+    return int(year[1]) if year and not has_column else None
 
 
 def read_seasons(table: Table, layout: Layout, season: int | None) -> pl.Series:
@@ -62,29 +73,39 @@ def read_seasons(table: Table, layout: Layout, season: int | None) -> pl.Series:
     return seasons if season is None else seasons.fill_null(season)
 
 
-def read_identity(table: Table, layout: Layout, season: int | None) -> pl.DataFrame:
+def _parse_birth_months(dates: pl.Series) -> pl.Series:
+    """Return the month of "1995-07-04", "Jul 4, 1995", "7/4/1995" or "24/7/1995"."""
+    numbers = dates.str.extract_groups(r"^([0-9]{1,4})[^0-9]+([0-9]{1,2})[^0-9]+[0-9]")
+    first, second = (part.cast(pl.Int64) for part in numbers.struct.unnest())
+    names = dates.str.to_lowercase().str.extract(f"({'|'.join(MONTHS)})")
+    months = names.replace_strict(_MONTH_NUMBERS, default=None, return_dtype=pl.Int64)
+    return months.fill_null(second if (first > 12).any() else first)
+
+
+def read_identity(
+    table: Table, layout: Layout, season: int | None, role: str | None = None
+) -> pl.DataFrame:
     """Return the identifiers, name, season, team, league, age and position of each row."""
     frame = pl.DataFrame({field: get_label(table, layout, field) for field in _TEXT_FIELDS})
-    positions = {text: parse_position(text) for text in frame["position"].drop_nulls().unique()}
+    spellings = frame["position"].drop_nulls().unique()
+    positions = {text: parse_position(text, role) for text in spellings}
     parts = pl.concat_str("first_name", "last_name", separator=" ", ignore_nulls=True)
     # Spanish "Nombre" is the first name where "Apellido" stands beside it.
-    is_first_name = "last_name" in layout and "first_name" not in layout and (
-        not frame["name"].str.contains(" ").any()
-    )  # fmt: skip
-    if is_first_name:
+    has_last_name_only = "last_name" in layout and "first_name" not in layout
+    if has_last_name_only and not frame["name"].str.contains(" ").any():
         frame = frame.with_columns(first_name="name", name=pl.lit(None, pl.String))
     birth_year = pl.col("birth_date").str.extract(_YEAR).cast(pl.Int64)
-    birth_month = pl.coalesce("birth_month", pl.col("birth_date").str.extract(_BIRTH_MONTH))
-    birth_month = birth_month.cast(pl.Int64, strict=False)
+    birth_month = pl.col("birth_month").cast(pl.Int64, strict=False)
+    birth_month = birth_month.fill_null(_parse_birth_months(frame["birth_date"]))
     # Older Baseball-Reference exports write "Bobby Abreu*\abreubo01".
     bbref_id = pl.coalesce("bbref_id", pl.col("name").str.extract(r"\\(\S+)$"))
     return frame.with_columns(season=read_seasons(table, layout, season)).select(
         "season",
         "league",
         "retro_id",
-        team=pl.col("team").str.replace("^'([-=+@])", "$1"),
+        team=pl.col("team").str.replace(_ESCAPED_FORMULA, "$1"),
         player_id=pl.coalesce(
-            pl.col("player_id").str.replace(r"^'([-=+@].*)|^([0-9]+)\.0$", "$1$2"),
+            pl.col("player_id").str.replace(_ESCAPED_FORMULA, "$1"),
             bbref_id,
             "retro_id",
         ),
@@ -101,18 +122,23 @@ def read_identity(table: Table, layout: Layout, season: int | None) -> pl.DataFr
     )
 
 
-def read_extra_columns(table: Table, recognized: Collection[int]) -> list[pl.Series]:
+def read_extra_columns(table: Table, recognized: Collection[int], role: str) -> list[pl.Series]:
     """Return the other columns under their lower-case headers, as floats or else as strings."""
+    known = {table.headers[index] for index in recognized}
     columns: dict[str, pl.Series] = {}
     for index, header in enumerate(table.headers):
         # Polars reads "*" and "^...$" as patterns, and "_" marks the package's own columns.
         name = header.lower().strip().lstrip("_^*")
-        name = f"reported_{name}" if name in _RESERVED_NAMES else name
-        if index in recognized or not name or name in columns:
+        if name in _RESERVED_NAMES or re.fullmatch(_RESERVED_PATTERN, name):
+            name = f"reported_{name}"
+        is_other_section = get_section(table, index) not in (None, role)
+        if header in known or not name or name in columns or is_other_section:
             continue
-        text = table.get_text(index)
-        is_missing = match_missing(text)
-        numbers = table.parse_numbers(index, strict=False)
-        is_numeric = (numbers.is_not_null() | is_missing).all()
-        columns[name] = (numbers if is_numeric else text.set(is_missing, None)).alias(name)
+        values = table.parse_numbers(index, strict=False)
+        if values.has_nulls():
+            text = table.get_text(index)
+            is_missing = match_missing(text)
+            if (values.is_null() & ~is_missing).any():
+                values = text.set(is_missing, None)
+        columns[name] = values.alias(name)
     return list(columns.values())

@@ -1,5 +1,7 @@
 """Which rows are one player, and which of a player's rows count."""
 
+from collections.abc import Callable
+
 import polars as pl
 
 from truetalent.errors import InputError
@@ -18,6 +20,7 @@ _NAME_KEY = (
     .str.strip_chars("-")
     .replace("", "player")
 )
+_MAXIMUM_TEAMMATE_NAMESAKES = 3
 _TIME = pl.col("_time").fill_null(0)
 _IS_TOTAL = pl.col("team").str.contains(MULTIPLE_TEAMS).fill_null(False)
 
@@ -31,20 +34,36 @@ def identify_players(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     rows = _discard_local_identifiers(rows.with_columns(_key=_NAME_KEY))
     rows = rows.with_columns(_is_generated=pl.col("player_id").is_null())
     if rows["_is_generated"].any():
-        rows = _generate_identifiers(rows)
+        rows = _update_repeated_rows(rows, "_key", _generate_identifiers)
+        rows = rows.with_columns(pl.col("player_id").fill_null(pl.col("_key")))
     rows, log = _drop_repeated_totals(rows)
     if (rows.unique("_source")["_table"]).is_duplicated().any():
         rows, overlap_log = _merge_overlapping_sources(rows)
         log += overlap_log
     if rows["_is_generated"].any():
-        rows = _separate_teammates(rows)
-    lines = rows.filter(pl.col("_table") != "people")
-    split = lines.filter(pl.len().over(_PLAYER_SEASON) > 1)
+        _check_repeated_names(rows)
+        rows = _update_repeated_rows(rows, "player_id", _separate_teammates)
+    lines = rows.filter(pl.col("_table") != "people").select(
+        *_PLAYER_SEASON, "name", "_key", "_is_generated"
+    )
+    split = lines.filter(pl.struct(_PLAYER_SEASON).is_duplicated())
     log += _describe_players(split, f"Merged {split.height:,} rows as the stints of")
-    namesakes = lines.filter("_is_generated").filter(
-        pl.col("player_id").n_unique().over("_key") > 1
+    namesakes = (
+        lines.filter("_is_generated")
+        .filter(pl.col("_key").is_duplicated())
+        .filter(pl.col("player_id").n_unique().over("_key") > 1)
     )
     return rows, log + _describe_players(namesakes, "Kept apart as namesakes:")
+
+
+def _update_repeated_rows(
+    rows: pl.DataFrame, key: str, update: Callable[[pl.DataFrame], pl.DataFrame]
+) -> pl.DataFrame:
+    """Take `player_id` from `update` where `key` repeats. Its windows are slow on unique rows."""
+    indexes = rows[key].is_duplicated().arg_true()
+    if indexes.is_empty():
+        return rows
+    return rows.with_columns(rows["player_id"].scatter(indexes, update(rows[indexes])["player_id"]))
 
 
 def _describe_players(rows: pl.DataFrame, prefix: str) -> list[str]:
@@ -58,7 +77,7 @@ def _locate_row(row: dict[str, object]) -> str:
 
 def _discard_local_identifiers(rows: pl.DataFrame) -> pl.DataFrame:
     """Ignore an "ID" that only numbers each file's or team's rows; else it must name one player."""
-    named = rows.drop_nulls(["player_id", "_key"]).filter(pl.len().over("player_id") > 1)
+    named = rows.drop_nulls(["player_id", "_key"]).filter(pl.col("player_id").is_duplicated())
     name_counts = named.group_by("player_id").agg(pl.col("_key").n_unique())["_key"]
     if len(name_counts) > 2 and 2 * (name_counts > 1).sum() > len(name_counts):
         return rows.with_columns(player_id=pl.when(pl.col("_key").is_null()).then("player_id"))
@@ -80,7 +99,7 @@ def _generate_identifiers(rows: pl.DataFrame) -> pl.DataFrame:
     is_new_player = (birth.diff() > pl.col("_tolerance")).fill_null(False)
     known = pl.col("player_id").drop_nulls()
     person = ["_key", "_number"]
-    suffix = pl.when(pl.col("_number") > 1).then(pl.format("-{}", "_number")).otherwise(pl.lit(""))
+    suffix = pl.when(pl.col("_number") > 1).then(pl.format(".{}", "_number")).otherwise(pl.lit(""))
     return (
         rows.with_columns(_birth=pl.coalesce(pl.col("season") - pl.col("age"), -pl.col("age")))
         .with_columns(_birth=pl.when(pl.col("_table") != "people").then(birth))
@@ -106,11 +125,11 @@ def _drop_repeated_totals(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     has_stints = (~_IS_TOTAL).any().over(_PLAYER_SEASON)
     is_complete = has_stints & (stint_time >= total_time)
     # FanGraphs lists no stints beside "- - -", so a row of the same name is a namesake.
-    is_namesake = (pl.col("_is_generated") & pl.col("team").str.starts_with("-") & has_stints) & (
+    is_namesake = (pl.col("_is_generated") & pl.col("team").str.contains(r"^\W") & has_stints) & (
         stint_time != total_time
     )
     rows = rows.with_columns(
-        player_id=pl.when(is_namesake).then(pl.col("player_id") + "-multi").otherwise("player_id")
+        player_id=pl.when(is_namesake).then(pl.col("player_id") + ".multi").otherwise("player_id")
     )
     is_grand_total = _IS_TOTAL & (total_time == _TIME)
     is_kept = pl.when(total_time.is_null()).then(True).when(is_complete).then(~_IS_TOTAL)
@@ -153,11 +172,23 @@ def _merge_overlapping_sources(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[s
     return rows, _describe_players(lines, "Counted once although in several sources:")
 
 
+def _check_repeated_names(rows: pl.DataFrame) -> None:
+    """Raise if so many names repeat within a team and season that they cannot be namesakes."""
+    named = rows.filter("_is_generated", ~pl.col("_is_game"))
+    repeats = named.filter(~pl.struct(*_STINT, "_source").is_first_distinct())
+    if repeats.height > max(_MAXIMUM_TEAMMATE_NAMESAKES, named.height / 3):
+        row = repeats.row(0, named=True)
+        raise InputError(
+            f"{_locate_row(row)}: {row['name']!r} is one of {repeats.height:,} names that repeat "
+            "within a team and season. Add a Season, Date or ID column that tells the rows apart."
+        )
+
+
 def _separate_teammates(rows: pl.DataFrame) -> pl.DataFrame:
     """Number same-named rows of one team and season, which cannot be stints."""
     # A traded player can return to a team, but then he has another team's row too.
     is_one_team = pl.col("team").n_unique().over(_PLAYER_SEASON) == 1
     number = pl.struct("_time", "h", "bb", "so").rank("ordinal", descending=True).over(_STINT)
     is_namesake = pl.col("_is_generated") & ~pl.col("_is_game") & is_one_team & (number > 1)
-    numbered = pl.format("{}.{}", "player_id", number)
+    numbered = pl.format("{}:{}", "player_id", number)
     return rows.with_columns(player_id=pl.when(is_namesake).then(numbered).otherwise("player_id"))

@@ -8,16 +8,18 @@ import polars as pl
 from truetalent.schema import FIELD_POSITIONS
 
 # The team of a row that sums one player's stints.
-MULTIPLE_TEAMS = r"(?i)^(tot|totals?|[0-9] ?(tms?|teams)|-( ?-)+|multiple|multi)$"
-TOTAL_LABEL = (
-    r"(?i)^((team|league|lg|mlb|al|nl|grand|season|overall|career|conference|opponents?'?"
-    r"|(non-)?pitchers?)[ -]?)*((sub)?total(s|es)?|sum|summe|gesamt)\b"
-    r"|^(team|league|lg|mlb|al|nl)[ -]?(average|avg)"
-    r"|^(합계|계|合計|計|総計|チーム計|通算|통산)$"
+MULTIPLE_TEAMS = r"(?i)^(tot|totals?|[0-9] ?(tms?|teams)|[-–—]( ?[-–—])+|multiple|multi)$"
+_TOTAL = (
+    r"((team|league|lg|mlb|al|nl|grand|season|overall|career|conference|opponents?'?"
+    r"|(non-)?pitchers?)[ -]?)*(sub)?total(s|es)?"
+    r"|(team|league|lg|mlb|al|nl)[ -]?(average|avg)"
 )
+# Safe in a table on any subject: "Total Sports" does not match.
+TOTAL_LABEL = rf"(?i)^({_TOTAL}|sum|summe|gesamt|합계|계|合計|計|総計|チーム計|通算|통산)\W*$"
 SUMMARY_LABEL = (
-    TOTAL_LABEL + r"|^(averages?|avg\.?|mean|team|league|opponents?|career|promedio|平均|평균)\W*$"
-    r"|^rank in |^[0-9]+ game avg|\b[0-9]+ (yrs?|seasons?)\)?$"
+    rf"{TOTAL_LABEL}|^({_TOTAL})\b"
+    r"|^(averages?|avg|mean|team|league|opponents?|career|promedio|平均|평균)\W*$"
+    r"|^-9999$|^rank in |^[0-9]+ game avg|\b[0-9]+ (yrs?|seasons?)\)?$"
 )
 _SUFFIX = r"(?i:jr|sr|ii|iii|iv)\.?"
 _POSITION_NAMES = {
@@ -53,18 +55,22 @@ def clean_names(names: pl.Series) -> pl.Series:
     return (
         names.str.replace(r"\\.*", "")
         .str.replace_all(r"\s+", " ")
-        .str.replace(r"^'([-=+@])|^[*＊] ?", "$1")
+        .str.replace(r"^'([-=+@])|^[*] ?", "$1")
         .str.replace(r"(?: ?(?:[*#?+†‡]|\([0-9]+-(?:man|day)[^)]*\)|\bHOF\b))+$", "")
         .str.replace(f", ?({_SUFFIX})(,|$)", " $1$2")
-        .str.replace(r"^([\p{L} .'’-]+), ?([\p{L} .'’-]+|[0-9]+)$", "$2 $1")
+        .str.replace(r"^([\w .'-]+), ?([\w .'-]+)$", "$2 $1")
         .str.strip_chars()
         .replace("", None)
     )
 
 
-def parse_position(text: str) -> str | None:
-    """Return the primary position in "SS/2B", "RHP" or Baseball-Reference's "*8D/97"."""
+def parse_position(text: str, role: str | None = None) -> str | None:
+    """Return the primary position in "SS/2B", "RHP" or Baseball-Reference's "*8D/97".
+
+    A two-way player's "P/SS" is SS in batting and P in pitching, so that both priors include him.
+    """
     if re.fullmatch(r"[*/1-9DHO]+", text):
         return next((_SCOREKEEPING_CODES[c] for c in text if c in _SCOREKEEPING_CODES), None)
     words = re.findall(r"\w+", text.lower())
-    return next((_POSITIONS[word] for word in words if word in _POSITIONS), None)
+    positions = [_POSITIONS[word] for word in words if word in _POSITIONS]
+    return min(positions, key=lambda p: (p == "P") != (role == "pitching"), default=None)

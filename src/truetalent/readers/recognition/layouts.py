@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from truetalent.errors import InputError
+from truetalent.readers.arguments import ColumnMap
 from truetalent.readers.parsing.numbers import NUMERIC_CELL
 from truetalent.readers.parsing.source_table import Table
 from truetalent.readers.recognition.aliases import (
@@ -15,7 +17,8 @@ from truetalent.readers.recognition.aliases import (
 
 # Field -> column index.
 type Layout = dict[str, int]
-type ColumnMap = Mapping[str, str] | Sequence[str] | str | None
+# Field -> the indexes of the columns that may hold it, best first.
+type Candidates = dict[str, list[int]]
 
 OUTCOME_FIELDS = {
     *("h", "hr", "bb", "so", "er", "singles", "so_per_nine", "bb_per_nine"),
@@ -91,21 +94,22 @@ def describe_missing_columns(table: Table, column_map: Mapping[str, str]) -> str
     )
 
 
-def _get_section(table: Table, index: int) -> str | None:
+def get_section(table: Table, index: int) -> str | None:
     """Return the role that the label above a column gives it, if the table has several labels."""
-    sections = [
+    sections = _match_sections(table.sections)
+    return sections[index] if len({*sections} - {None}) > 1 else None
+
+
+@lru_cache(maxsize=8)
+def _match_sections(labels: tuple[str, ...]) -> list[str | None]:
+    return [
         next((name for name, pattern in _SECTIONS.items() if re.fullmatch(pattern, label)), None)
-        for label in map(str.lower, dict.fromkeys(table.sections))
+        for label in map(str.lower, labels)
     ]
-    if len(set(sections) - {None}) < 2:
-        return None
-    return sections[list(dict.fromkeys(table.sections)).index(table.sections[index])]
 
 
-def _find_candidates(
-    table: Table, table_name: str, column_map: Mapping[str, str]
-) -> dict[str, list[int]]:
-    """Return field -> the indexes of the columns that may hold it, best first."""
+def _find_candidates(table: Table, table_name: str, column_map: Mapping[str, str]) -> Candidates:
+    """Match headers to the fields of one table. Mapped and role-labelled headers rank first."""
     mapped = {normalize_header(header): field for field, header in column_map.items()}
     keys = [normalize_header(header) for header in table.headers]
     aliases = get_aliases(table_name, keys)
@@ -114,7 +118,7 @@ def _find_candidates(
     matches = []
     for index, header in enumerate(table.headers):
         name = mapped.get(keys[index], header)
-        role, key = _get_section(table, index), normalize_header(name)
+        role, key = get_section(table, index), normalize_header(name)
         if key not in aliases:
             affix, key = split_role_affix(name)
             # Flattened JSON prefixes each key with its parents.
@@ -123,15 +127,15 @@ def _find_candidates(
         if key in aliases and (role in (None, table_name) or key in identity):
             is_mapped = keys[index] in mapped
             matches.append((not is_mapped, role is None, ranks[key], index, aliases[key]))
-    candidates: dict[str, list[int]] = {}
+    candidates: Candidates = {}
     for *_, index, field in sorted(matches):
         candidates.setdefault(field, []).append(index)
     return candidates
 
 
 def _assign_roles(
-    table: Table, candidates: Mapping[str, dict[str, list[int]]], role: str | None
-) -> dict[str, dict[str, list[int]]]:
+    table: Table, candidates: Mapping[str, Candidates], role: str | None
+) -> dict[str, Candidates]:
     """Return the candidate columns of each role, with no count shared between the two."""
     batting, pitching = candidates["batting"], candidates["pitching"]
     batting_time = [batting[field][0] for field in batting.keys() & TIME_FIELDS["batting"]]
@@ -152,14 +156,31 @@ def _assign_roles(
         # AB and PA are the opponents'.
         return {"pitching": pitching}
     first, second = ("batting", "pitching")[:: 1 if min(batting_time) < min(evidence) else -1]
-    boundary = max(min(batting_time), min(evidence))
-    identity = set(get_aliases("people").values())
-    owners = dict.fromkeys(batting_time, "batting")
-    for field in (batting.keys() & pitching.keys()) - identity:
+    return _divide_columns(candidates, batting_time, first, second)
+
+
+def _divide_columns(
+    candidates: Mapping[str, Candidates], batting_time: Sequence[int], first: str, second: str
+) -> dict[str, Candidates]:
+    """Give each column that either role could own, such as H, to one of them."""
+    batting, pitching = candidates["batting"], candidates["pitching"]
+    columns = {
+        name: {index for indexes in candidates[name].values() for index in indexes}
+        for name in TIME_FIELDS
+    }
+    exclusive = {
+        index: "batting" if index in columns["batting"] else "pitching"
+        for index in (columns["batting"] ^ columns["pitching"]) | {*batting_time}
+    }
+    owners = dict(exclusive)
+    for field in (batting.keys() & pitching.keys()) - {*get_aliases("people").values()}:
         shared = sorted({*batting[field]} & {*pitching[field]})
-        for index in shared:
-            is_second = index >= boundary if len(shared) == 1 else index != shared[0]
-            owners[index] = second if is_second else first
+        if len(shared) > 1:
+            owners |= dict.fromkeys(shared, second) | {shared[0]: first}
+        elif shared:
+            # A single column belongs with the nearest unambiguous column on its left.
+            left = [index for index in exclusive if index < shared[0]]
+            owners[shared[0]] = exclusive[max(left)] if left else first
     return {
         name: {
             field: owned
@@ -170,7 +191,7 @@ def _assign_roles(
     }
 
 
-def _choose_columns(table: Table, candidates: Mapping[str, list[int]]) -> Layout:
+def _choose_columns(table: Table, candidates: Candidates) -> Layout:
     """Take each field's best column. Columns with one header must agree."""
     layout = {}
     for field, indexes in candidates.items():
@@ -178,10 +199,17 @@ def _choose_columns(table: Table, candidates: Mapping[str, list[int]]) -> Layout
         repeats = [index for index in indexes if normalize_header(table.headers[index]) == key]
         if field not in _REPEATABLE_FIELDS and not field.startswith("reported_"):
             table.check_identical(repeats)
-        layout[field] = repeats[-1] if field == "gs" else indexes[0]
-    # "Year" may be a college class.
+        layout[field] = indexes[0]
+        if field == "gs" and "g" in candidates:
+            # NCAA's tables have a GS beside games played and another beside games pitched.
+            layout[field] = min(repeats, key=lambda index: abs(index - candidates["g"][0]))
+    # "Year" may be a college class, and "Pos" a rank.
     if "season" in layout and not table.get_text(layout["season"]).str.contains("[0-9]{2}").any():
         del layout["season"]
+    if "position" in layout:
+        leading = table.get_text(layout["position"]).head(10).to_list()
+        if leading == [str(rank) for rank in range(1, 11)]:
+            del layout["position"]
     return dict(sorted(layout.items(), key=lambda item: item[1]))
 
 

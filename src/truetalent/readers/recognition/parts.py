@@ -16,17 +16,15 @@ from truetalent.readers.recognition.counts import (
     resolve_blanks,
 )
 from truetalent.readers.recognition.fields import (
-    drop_summary_rows,
     get_label,
     read_extra_columns,
     read_identity,
 )
 from truetalent.readers.recognition.layouts import (
-    OUTCOME_FIELDS,
     PLAYER_FIELDS,
-    TIME_FIELDS,
     Layout,
 )
+from truetalent.readers.recognition.rows import drop_non_data_rows
 from truetalent.readers.recognition.standings import read_standings
 from truetalent.schema import COUNTS, PLAYING_TIME, conform_table
 
@@ -52,6 +50,8 @@ def read_parts(table: Table, layouts: dict[str, Layout], season: int | None) -> 
     recognized = {index for layout in layouts.values() for index in layout.values()}
     if "people" not in layouts:
         table = drop_non_data_rows(table, layouts.values())
+    if table.cells.is_empty():
+        return []
     parts = []
     for table_name, layout in layouts.items():
         if table_name == "teams":
@@ -76,44 +76,25 @@ def _describe_column(header: str, field: str) -> str:
     return header if normalize_header(header) == normalize_header(name) else f"{header} as {name}"
 
 
-def drop_non_data_rows(table: Table, layouts: Collection[Layout]) -> Table:
-    """Drop notes, totals and exact duplicates."""
-    fields = {*OUTCOME_FIELDS, *TIME_FIELDS["batting"], *TIME_FIELDS["pitching"], "wins", "record"}
-    indexes = {layout[field] for layout in layouts for field in layout.keys() & fields}
-    has_number = pl.repeat(False, table.cells.height, eager=True)
-    for index in indexes:
-        if not has_number.all():
-            has_number |= table.get_text(index).str.contains(r"^\W*[\d⅓⅔][^=]*$").fill_null(False)
-    layout = next(iter(layouts))
-    table = drop_summary_rows(table.drop_rows(~has_number, "no counts"), layout)
-    if layout.keys() & {*PLAYER_FIELDS, "team"} and "game_date" not in layout:
-        comparable = table.cells.select(pl.exclude(pl.Object))
-        is_first = comparable.select(pl.struct(pl.all()).is_first_distinct()).to_series()
-        table = table.drop_rows(~is_first, "exact duplicate of an earlier row")
-    return table
-
-
 def _read_lines(
     table: Table, layout: Layout, role: str, season: int | None, recognized: Collection[int]
 ) -> Part:
     keys = {normalize_header(header) for header in table.headers}
     is_lahman = keys >= _LAHMAN_KEYS and "year" not in keys
     counts = read_counts(table, layout, role)
-    if not is_lahman and (is_total := _match_unlabelled_total(table, layout, counts)).any():
-        table, counts = table.drop_rows(is_total, "sum of the other rows"), counts.filter(~is_total)
-    log = [entry for entry in table.log[-1:] if entry.endswith("sum of the other rows.")]
+    log = []
     is_historical = is_lahman or keys >= _EXPORT_KEYS
     if not is_historical:
         counts, zeroed = resolve_blanks(table, layout, counts)
         if zeroed:
-            log.append(f"Read blanks and dashes as 0, which is never written: {', '.join(zeroed)}.")
+            log.append(f"Read blanks or dashes as 0, which is never written: {', '.join(zeroed)}.")
     counts, formulas = derive_counts(table, layout, counts, role)
-    log += check_bounds(table, layout, counts, role, is_historical=is_historical)
-    lines = _name_lines(table, layout, read_identity(table, layout, season)).hstack(counts)
+    lines = _name_lines(table, layout, read_identity(table, layout, season, role)).hstack(counts)
+    log += check_bounds(table, layout, counts, role, lines["season"] if is_historical else None)
     if is_lahman:
         lines, formulas = lines.with_columns(normalize_lahman_table(lines, role)), []
     rates = {f: rate for f, rate in read_rates(table, layout).items() if f.startswith("reported_")}
-    extras = read_extra_columns(table, recognized)
+    extras = read_extra_columns(table, recognized, role)
     if extras:
         log.append(f"Other columns: {abbreviate_list((extra.name for extra in extras), 12)}.")
     lines = conform_table(lines, role).with_columns(extras).with_columns(**rates)
@@ -122,20 +103,6 @@ def _read_lines(
     lines = lines.with_columns(_is_game=pl.lit("game_date" in layout))
     notes = [f"Derived from other columns: {'; '.join(formulas)}."] if formulas else []
     return Part(role, table.source, lines, tuple(log), tuple(notes))
-
-
-def _match_unlabelled_total(table: Table, layout: Layout, counts: pl.DataFrame) -> pl.Series:
-    """Flag a row that sums the others, or that has no label and exceeds each of them."""
-    fields = layout.keys() & PLAYER_FIELDS or layout.keys() & {"team"}
-    labels = [get_label(table, layout, field) for field in fields]
-    names = [name for name in ("pa", "ab", "outs", "bf", "h", "bb", "so") if name in counts]
-    time = pl.col(names[0])
-    is_sum = pl.all_horizontal(2 * pl.col(name) == pl.col(name).sum() for name in names)
-    is_unlabelled = pl.all_horizontal(bool(labels), *(label.is_null() for label in labels))
-    is_largest = (time == time.max()) & (2 * time >= time.sum()) & (time > 0)
-    is_one_player = pl.lit(bool(labels) and all(label.n_unique() == 1 for label in labels))
-    is_total = is_largest & (is_unlabelled | (is_sum & ((time > 0).sum() > 4) & ~is_one_player))
-    return counts.select(is_total.fill_null(False)).to_series()
 
 
 def _name_lines(table: Table, layout: Layout, identity: pl.DataFrame) -> pl.DataFrame:

@@ -1,1 +1,1 @@
-"""Projections of the next season, and their backtests."""
+"""Projections: the advanced filter, playing time, Marcel, intervals and backtests."""

@@ -50,6 +50,11 @@ class League:
     is_in_role: BoolArray
     reference: IntArray
 
+    @property
+    def cells(self) -> tuple[IntArray, IntArray]:
+        """Each line's index into a table of populations by seasons."""
+        return self.is_in_role.astype(np.intp), self.season_index
+
     def sum_seasons(self, values: FloatArray, *, in_role: bool = True) -> FloatArray:
         """Return each season's total of `values` over one population, skipping NaN."""
         weights = np.where((self.is_in_role == in_role) & ~np.isnan(values), values, 0)
@@ -75,16 +80,20 @@ class League:
 
     def compute_rates(self, successes: FloatArray, trials: FloatArray) -> FloatArray:
         """Return the rate of each line's population."""
-        return self.tabulate_rates(successes, trials)[1 * self.is_in_role, self.season_index]
+        return self.tabulate_rates(successes, trials)[self.cells]
 
 
 @dataclass(frozen=True)
 class StageCounts:
-    """Stages by lines. `trials` is 0 where a stage is unrecorded."""
+    """Stages by lines. `trials` is 0 where a stage is unrecorded.
+
+    `rate_table` has the league's rates as stages by populations by seasons.
+    """
 
     residuals: FloatArray
     trials: FloatArray
     league_rates: FloatArray
+    rate_table: FloatArray
 
 
 def count_stages(counts: Columns, role: str, league: League) -> StageCounts:
@@ -92,20 +101,21 @@ def count_stages(counts: Columns, role: str, league: League) -> StageCounts:
     trials = counts["trials"]
     if role == "batting":
         trials = np.maximum(trials - np.nan_to_num(counts["sh"]), 0)
-    rows = []
+    rows, tables = [], []
     for stage, counted in zip(STAGES[role], count_successes(counts, role), strict=True):
         successes = np.minimum(counted, trials)
-        rates = league.compute_rates(successes, trials)
+        tables.append(league.tabulate_rates(successes, trials))
+        rates = tables[-1][league.cells]
         is_observed = ~np.isnan(successes) & (rates > 0) & (rates < 1)
         # An unrecorded stage takes the league's share, so that later stages stay comparable.
         successes = np.where(is_observed, successes, rates * trials)
         rows.append((successes - rates * trials, trials * is_observed, rates))
         trials = get_next_trials(stage, trials, successes, role)
-    return StageCounts(*np.stack(rows, axis=1))
+    return StageCounts(*np.stack(rows, axis=1), rate_table=np.array(tables))
 
 
 def estimate_talent_sd(stages: StageCounts, league: League) -> FloatArray:
-    """Return the SD of talent (stages by lines) by moments, pooled over the lookback."""
+    """Return the SD of talent (stages by populations by seasons) by moments, pooled over the lookback."""
     binomial = stages.league_rates * (1 - stages.league_rates)
     excess = divide(stages.residuals**2, binomial) - stages.trials
     numerator, information = (
@@ -115,4 +125,4 @@ def estimate_talent_sd(stages: StageCounts, league: League) -> FloatArray:
     estimate, error_variance = divide(numerator, information), 2 / np.maximum(information, 1)
     # Positive, and equal to one standard error where no spread is detectable.
     variance = (estimate + np.sqrt(estimate**2 + 4 * error_variance)) / 2
-    return np.asarray(np.sqrt(variance[:, league.season_index] * binomial))
+    return np.asarray(np.sqrt(variance[:, None] * stages.rate_table * (1 - stages.rate_table)))

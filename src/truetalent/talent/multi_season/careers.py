@@ -35,6 +35,12 @@ class Careers:
         is_in_role = panel.league.is_in_role[self.line]
         return is_in_role.astype(np.intp), self.season - panel.first_season
 
+    def find_rows(self, lines: IntArray) -> IntArray:
+        """Return the row in which each of the panel's `lines` was played."""
+        rows = np.zeros(self.line.max() + 1, dtype=np.intp)
+        rows[self.line[self.is_played]] = np.flatnonzero(self.is_played)
+        return rows[lines]
+
     def lag(self, values: FloatArray) -> FloatArray:
         """Return each row's value of the season before, 0 at a debut."""
         return np.where(self.previous >= 0, values[..., self.previous], 0)

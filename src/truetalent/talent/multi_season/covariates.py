@@ -55,11 +55,6 @@ def describe_profile(panel: Panel) -> Covariates:
     return _evaluate_columns(lines, columns)
 
 
-def measure_full_time(panel: Panel) -> FloatArray:
-    """Return each season's unit of playing time: the mean trials, weighted by trials."""
-    return panel.league.average_seasons(panel.counts["trials"], panel.counts["trials"])
-
-
 def _compare_rate(
     panel: Panel, count: FloatArray, exposure: FloatArray, prior: float
 ) -> FloatArray:
@@ -74,7 +69,7 @@ def describe_usage(panel: Panel) -> Covariates:
     """Return how the player was used, which reflects what his team knows of him."""
     x = panel.counts
     trials = x["trials"]
-    share = divide(trials, measure_full_time(panel)[panel.league.season_index])
+    share = panel.shares
     usage = {
         "root_share": 3 * np.sqrt(share),
         "share": 2 * share,

@@ -13,7 +13,6 @@ from truetalent.talent.multi_season.covariates import (
     describe_profile,
     describe_usage,
     expand_age,
-    measure_full_time,
 )
 from truetalent.talent.multi_season.panel import Panel
 
@@ -51,21 +50,23 @@ def _describe_ageing(panel: Panel, careers: Careers, ages: FloatArray) -> Covari
 def build_design(panel: Panel, careers: Careers) -> Design:
     """Return the design of `careers`."""
     stages, trials = panel.stages, careers.select(panel.stages.trials)
-    talent_sd = careers.select(panel.talent_sd)
+    talent_sd = careers.select(panel.talent_sd[:, *panel.league.cells])
     binomial = careers.select(stages.league_rates * (1 - stages.league_rates))
     variance = divide(binomial, trials * talent_sd**2)
-    full_time = measure_full_time(panel)[panel.league.season_index]
-    share = careers.select(divide(panel.counts["trials"], full_time))
+    share = careers.select(panel.shares)
 
     described = dict(describe_profile(panel))
     age = _describe_ageing(panel, careers, described.pop("age"))
     profile = {k: v[careers.line] for k, v in center_covariates(panel, described).items()}
     usage = {
-        k: careers.select(v) for k, v in center_covariates(panel, describe_usage(panel)).items()
+        k: careers.select(v * panel.progress[panel.league.season_index])
+        for k, v in center_covariates(panel, describe_usage(panel)).items()
     }
     context = {k: careers.select(v) for k, v in panel.context.items()}
     if panel.role == "pitching":
-        context["starts"] = usage["starts"]
+        context["starts"] = divide(
+            usage["starts"], careers.select(panel.progress[panel.league.season_index])
+        )
     ones, missed = np.ones(len(share)), 1.0 * ~careers.is_played
     censored = 1.0 * careers.is_censored
     novelty = 1 / (1 + careers.sum_history(share, 0.8))

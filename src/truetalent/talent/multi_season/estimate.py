@@ -11,7 +11,7 @@ from truetalent.talent.multi_season.design import build_design
 from truetalent.talent.multi_season.model import estimate_states
 from truetalent.talent.multi_season.panel import PLAYER_SEASON, Panel, build_panel
 from truetalent.talent.multi_season.parameters import find_parameter_season, load_parameters
-from truetalent.talent.multi_season.rates import convert_states, estimate_minor_rates
+from truetalent.talent.multi_season.rates import convert_states
 from truetalent.talent.multi_season.support import find_season_defect
 from truetalent.talent.posterior import EventPosterior
 
@@ -31,17 +31,8 @@ def _filter_lines(panel: Panel, label: int, lines: IntArray) -> EventPosterior:
     is_selected: BoolArray = np.isin(panel.player_index, panel.player_index[lines])
     careers = arrange_careers(panel, range(label - HISTORY_SEASONS, last_season + 1), is_selected)
     states = estimate_states(load_parameters(panel.role, label), build_design(panel, careers))
-    row_of_line = np.zeros(panel.lines.height, dtype=np.intp)
-    row_of_line[careers.line[careers.is_played]] = np.flatnonzero(careers.is_played)
-    rows = row_of_line[lines]
-    return convert_states(
-        panel.role,
-        panel.stages.league_rates[:, lines],
-        panel.talent_sd[:, lines],
-        (states.mean + states.context)[:, rows],
-        states.covariance[..., rows],
-        estimate_minor_rates(panel, careers, rows),
-    )
+    mean = states.mean + states.context
+    return convert_states(panel, careers, careers.find_rows(lines), mean, states.covariance)
 
 
 def estimate_event_rates(dataset: Dataset, role: str, lines: pl.DataFrame) -> EventPosterior:

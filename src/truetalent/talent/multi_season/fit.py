@@ -6,36 +6,21 @@ import numpy as np
 
 from truetalent.arrays import FloatArray
 from truetalent.errors import ConvergenceError
-from truetalent.stats.events import EVENT_NAMES
 from truetalent.talent.multi_season.baseline import divide
 from truetalent.talent.multi_season.design import Design
 from truetalent.talent.multi_season.kalman import backpropagate, run_filter
 from truetalent.talent.multi_season.model import FACTORS, build_system, stack_blocks
 from truetalent.talent.multi_season.panel import Panel
 from truetalent.talent.multi_season.parameters import Parameters
-from truetalent.talent.multi_season.stages import MINOR_EVENTS, differentiate_events
-
-# Approximate runs above an out in play: wOBA's weights, and FIP's.
-_EVENT_VALUES = {
-    "batting": {
-        "bb": 0.7,
-        "ibb": 0.7,
-        "hbp": 0.7,
-        "single": 0.9,
-        "double": 1.25,
-        "triple": 1.6,
-        "hr": 2.0,
-    },
-    "pitching": {"so": -2.0, "bb": 3.3, "ibb": 3.3, "hit": 0.3, "hr": 13.3},
-}
+from truetalent.talent.multi_season.values import compute_stage_values
 
 
 @dataclass(frozen=True)
 class Settings:
     """The fit's hyperparameters. Penalties are prior precisions of the coefficients."""
 
-    half_life: float = 7
-    error_weight: float = 1.0
+    half_life: float = 12
+    error_weight: float = 3.0
     debut: float = 100
     context: float = 1000
     usage: float = 1500
@@ -46,21 +31,12 @@ class Settings:
     tolerance: float = 0.05
 
 
-def compute_stage_values(panel: Panel, design: Design) -> FloatArray:
-    """Return the change in wOBA or FIP per SD of each stage (stages by rows)."""
-    line = design.careers.line
-    values = np.array([_EVENT_VALUES[panel.role].get(name, 0) for name in EVENT_NAMES[panel.role]])
-    minor_rates = np.zeros((len(MINOR_EVENTS), len(line)))
-    jacobian = differentiate_events(panel.stages.league_rates[:, line], minor_rates, panel.role)
-    return np.tensordot(values, jacobian, 1) * panel.talent_sd[:, line]
-
-
 def compute_error_directions(panel: Panel, design: Design) -> FloatArray:
     """Return the weights that turn innovations into an error in wOBA or FIP."""
     trials, league = panel.stages.trials, panel.league
     total = trials.max(axis=0)
     reach = np.array([league.compute_rates(row, total) for row in trials])
-    return compute_stage_values(panel, design) * design.careers.select(
+    return compute_stage_values(panel, design.careers) * design.careers.select(
         divide(trials, reach * total)
     )
 

@@ -1,7 +1,7 @@
 """One league group's player-seasons as the model's observations and covariates."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 import polars as pl
@@ -14,10 +14,12 @@ from truetalent.talent.multi_season.baseline import (
     League,
     StageCounts,
     count_stages,
+    divide,
     estimate_talent_sd,
     extract_counts,
 )
 from truetalent.talent.multi_season.context import measure_context
+from truetalent.talent.multi_season.progress import measure_progress
 from truetalent.talent.multi_season.stages import Columns
 
 PLAYER_SEASON = ["player_id", "season"]
@@ -29,7 +31,8 @@ _COVERING_SHARE = 0.5
 class Panel:
     """Lines sorted by player and season, with arrays that have one column per line.
 
-    `counts` are the regular season's. `stages` add the postseason.
+    `counts` are the regular season's. `stages` add the postseason. `progress` is the share of each
+    season that has been played.
     """
 
     dataset: Dataset
@@ -42,6 +45,19 @@ class Panel:
     stages: StageCounts
     talent_sd: FloatArray
     context: Columns
+    progress: FloatArray
+
+    @cached_property
+    def full_time(self) -> FloatArray:
+        """Each whole season's unit of playing time: the mean trials, weighted by trials."""
+        unit = self.league.average_seasons(self.counts["trials"], self.counts["trials"])
+        return np.where(self.progress < 1, np.roll(unit, 1), unit)
+
+    @cached_property
+    def shares(self) -> FloatArray:
+        """Each line's trials in units of `full_time`, prorated in a season in progress."""
+        unit = self.full_time * self.progress
+        return divide(self.counts["trials"], unit[self.league.season_index])
 
 
 def select_group(
@@ -120,4 +136,5 @@ def build_panel(
         stages,
         estimate_talent_sd(stages, league),
         _average_context(stints, other_stints, lines, role),
+        np.array([measure_progress(dataset, season) for season in seasons]),
     )

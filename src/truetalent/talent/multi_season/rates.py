@@ -12,21 +12,37 @@ from truetalent.talent.posterior import EventPosterior
 # A rate below this share of the league's decays exponentially, and so stays positive.
 _LINEAR_LIMIT = 0.25
 _MINOR_PRIOR_TRIALS = {"sf": 1500, "sh": 150, "other": 1500}
-_HISTORY_DECAY = 0.6
 
 
-def compare_history(
-    careers: Careers, count: FloatArray, expected: FloatArray, prior: FloatArray | float
+def regress_rate(
+    panel: Panel,
+    careers: Careers,
+    count: FloatArray,
+    exposure: FloatArray,
+    prior_exposure: float,
+    decay: float = 0.6,
 ) -> FloatArray:
-    """Return each row's recent `count` over its `expected` value, with `prior` added to both."""
-    is_recorded = ~np.isnan(count + expected) & (expected > 0)
-    totals = careers.sum_history(
-        careers.select(np.where(is_recorded, [count, expected], 0)), _HISTORY_DECAY
+    """Return each row's recent `count` per `exposure`, regressed toward the league's.
+
+    Earlier seasons are relative to their own league and discounted by `decay` a season. The rate
+    is NaN in a season that did not record the count.
+    """
+    count = count + 0 * exposure
+    table = panel.league.tabulate_rates(count, exposure)
+    league_rates = table[careers.locate_rows(panel)]
+    expected = table[panel.league.cells] * exposure
+    is_recorded = ~np.isnan(count) & (expected != 0)
+    observed, expected = careers.sum_history(
+        careers.select(np.where(is_recorded, [count, expected], 0)), decay
     )
-    return 1 + divide(totals[0] - totals[1], totals[1] + prior)
+    ratio = 1 + divide(observed - expected, expected + prior_exposure * league_rates)
+    is_known = panel.league.sum_seasons(1.0 * ~np.isnan(count)) > 0
+    return np.where(
+        is_known[careers.season - panel.first_season], league_rates * ratio.clip(0), np.nan
+    )
 
 
-def estimate_minor_rates(panel: Panel, careers: Careers, rows: IntArray) -> FloatArray:
+def _estimate_minor_rates(panel: Panel, careers: Careers, rows: IntArray) -> FloatArray:
     """Return the rates of `MINOR_EVENTS` (events by `rows`), regressed toward the league's."""
     rates = np.zeros((len(MINOR_EVENTS), len(rows)))
     if panel.role == "pitching":
@@ -35,12 +51,8 @@ def estimate_minor_rates(panel: Panel, careers: Careers, rows: IntArray) -> Floa
     counted = x["ab"] + np.nansum([x[name] for name in ("bb", "hbp", "sh", "sf")], axis=0)
     counts = {**x, "other": np.maximum(trials - counted, 0)}
     for index, name in enumerate(MINOR_EVENTS):
-        league = panel.league.compute_rates(counts[name], trials)
-        current = panel.league.tabulate_rates(counts[name], trials)[careers.locate_rows(panel)]
-        ratio = compare_history(
-            careers, counts[name], league * trials, _MINOR_PRIOR_TRIALS[name] * current
-        )
-        rates[index] = (current * ratio)[rows].clip(0, 0.5)
+        regressed = regress_rate(panel, careers, counts[name], trials, _MINOR_PRIOR_TRIALS[name])
+        rates[index] = np.nan_to_num(regressed[rows]).clip(0, 0.5)
     return rates
 
 
@@ -50,14 +62,15 @@ def _keep_positive(ratio: FloatArray) -> FloatArray:
 
 
 def convert_states(
-    role: str,
-    league_rates: FloatArray,
-    talent_sd: FloatArray,
-    mean: FloatArray,
-    covariance: FloatArray,
-    minor_rates: FloatArray,
+    panel: Panel, careers: Careers, rows: IntArray, mean: FloatArray, covariance: FloatArray
 ) -> EventPosterior:
-    """Return the event rates of states, which are in SDs of talent from `league_rates`."""
+    """Return the event rates of `rows` from states, which are in SDs of talent from the league."""
+    role, cells = panel.role, careers.locate_rows(panel)
+    league_rates, talent_sd = (
+        table[:, *cells][:, rows] for table in (panel.stages.rate_table, panel.talent_sd)
+    )
+    mean, covariance = mean[:, rows], covariance[..., rows]
+    minor_rates = _estimate_minor_rates(panel, careers, rows)
     shift = talent_sd * mean
     successes = league_rates * _keep_positive(1 + divide(shift, league_rates))
     failures = (1 - league_rates) * _keep_positive(1 - divide(shift, 1 - league_rates))

@@ -1,0 +1,80 @@
+"""The charts of `project --ageing` and `backtest`."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from truetalent.output.charts.style import (
+    BLUE,
+    GREY,
+    PALETTE,
+    add_titles,
+    format_axis,
+    shorten_label,
+)
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+def draw_ageing_curves(
+    figure: Figure, *, curves: pl.DataFrame, labels: Mapping[str, str], title: str, subtitle: str
+) -> None:
+    """Draw one panel per event of `labels`: its column of `curves`, a ratio, against `age`."""
+    labels = {name: label for name, label in labels.items() if curves[name].count()}
+    figure.set_size_inches(8, 5.8)
+    panels = figure.subplots(2, 3, sharey=True).ravel()
+    for axes, (name, label) in zip(panels, labels.items(), strict=False):
+        axes.axhline(1, color=GREY, linewidth=0.8)
+        axes.plot(curves["age"], curves[name], color=BLUE, linewidth=2)
+        axes.set(title=label, xlabel="Age")
+        format_axis(axes.xaxis, "integer")
+        format_axis(axes.yaxis, "probability")
+    for axes in panels[len(labels) :]:
+        axes.remove()
+    figure.supylabel("Rate per plate appearance, relative", size=10)
+    add_titles(figure, title, subtitle)
+
+
+def _draw_coverage(axes: Axes, bands: pl.DataFrame, levels: Sequence[float], unit: str) -> None:
+    axes.plot((0, 1), (0, 1), color=GREY, linewidth=0.8, linestyle="--")
+    for band, color in zip(bands.iter_rows(named=True), PALETTE, strict=False):
+        axes.plot(levels, band["levels"], "o-", color=color, ms=3, label=f"{band['band']} {unit}")
+    axes.set(xlabel="Stated probability of the interval", ylabel="Seasons inside the interval")
+    for axis in (axes.xaxis, axes.yaxis):
+        format_axis(axis, "probability")
+    if bands.height:
+        axes.legend(loc="upper left")
+
+
+def _draw_ratios(axes: Axes, ratios: pl.DataFrame) -> None:
+    systems = ratios.partition_by("system")
+    for rows, color in zip(systems, PALETTE, strict=False):
+        label = shorten_label(rows["system"][0])
+        axes.plot(rows["season"], rows["marcel_ratio"], "o-", color=color, ms=3, label=label)
+    axes.axhline(1, color=GREY, linewidth=0.8, linestyle="--", label="Marcel")
+    axes.set(xlabel="Season", ylabel="Error as a share of Marcel's")
+    format_axis(axes.xaxis, "integer")
+    format_axis(axes.yaxis, "probability")
+    axes.margins(y=0.25)
+    axes.legend(loc="upper left", ncols=2)
+
+
+def draw_calibration(
+    figure: Figure,
+    *,
+    panels: Sequence[tuple[str, str, pl.DataFrame, pl.DataFrame]],
+    levels: Sequence[float],
+    title: str,
+) -> None:
+    """Draw a row per panel, which is a label, a unit of playing time, bands and ratios."""
+    figure.set_size_inches(9, 1 + 3.6 * len(panels))
+    rows = figure.subplots(len(panels), 2, squeeze=False)
+    for (left, right), (label, unit, bands, ratios) in zip(rows, panels, strict=True):
+        _draw_coverage(left, bands, levels, unit)
+        _draw_ratios(right, ratios)
+        left.set_title(f"{label}: coverage by playing time")
+        right.set_title(f"{label}: error by season (lower is better)")
+    add_titles(figure, title, "Calibrated intervals lie on the dashed diagonal.")

@@ -1,0 +1,112 @@
+"""Every count of a season line from its event rates and the player's history."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from truetalent.arrays import FloatArray, IntArray
+from truetalent.lines import OPTIONAL_COUNTS
+from truetalent.schema import COUNTS, PLAYING_TIME
+from truetalent.stats.events import TRIAL_COUNT, count_events
+from truetalent.stats.registry import Formula, Line
+from truetalent.talent.multi_season.careers import Careers
+from truetalent.talent.multi_season.panel import Panel
+from truetalent.talent.multi_season.rates import regress_rate
+
+
+@dataclass(frozen=True)
+class _Rule:
+    """A count is its `base` plus a regressed rate times its `exposure`."""
+
+    exposure: Formula
+    prior_exposure: float
+    decay: float = 0.6
+    base: Formula = lambda x: 0
+
+
+def _count_runners(x: Line) -> FloatArray:
+    return np.asarray(x.times_on_base - x.hr)
+
+
+def _estimate_runs(x: Line) -> FloatArray:
+    """Return linear-weights runs, whose scale each league's rate corrects."""
+    return np.asarray(0.5 * x.h + 0.9 * x.hr + 0.33 * (x.bb + x.hbp) - 0.085 * x.outs)
+
+
+def _count_outs_in_play(x: Line) -> FloatArray:
+    return np.asarray(x.bf - x.times_on_base - x.so)
+
+
+# In order of evaluation: an exposure may read the counts before it.
+_RULES: Mapping[str, Mapping[str, _Rule]] = {
+    "batting": {
+        "g": _Rule(lambda x: x.pa, 60),
+        "r": _Rule(_count_runners, 250, base=lambda x: x.hr),
+        "rbi": _Rule(lambda x: x.total_bases - 1.5 * x.hr + 0.1 * x.ab, 400, base=lambda x: x.hr),
+        "sb": _Rule(_count_runners, 20, 0.5),
+        "cs": _Rule(_count_runners, 70, 0.5),
+        "gidp": _Rule(lambda x: x.ab - x.hr, 600),
+    },
+    "pitching": {
+        "outs": _Rule(_count_outs_in_play, 1500, base=lambda x: x.so),
+        "r": _Rule(_estimate_runs, 600, 0.8),
+        "er": _Rule(_estimate_runs, 600, 0.8),
+        "g": _Rule(lambda x: x.bf, 10, 0.2),
+        "gs": _Rule(lambda x: x.g, 0.5, 0.2),
+        "sv": _Rule(lambda x: x.g - x.gs, 25, 0.35),
+        "w": _Rule(lambda x: 1.9 * x.outs - 0.9 * x.run_outs, 1500),
+        "l": _Rule(lambda x: 0.1 * x.outs + 0.9 * x.run_outs, 1500),
+        **dict.fromkeys(("sh", "sf", "gidp"), _Rule(_count_outs_in_play, 500)),
+    },
+}
+# Keeps a linear exposure positive for a player far from the league's mean.
+_MINIMUM_EXPOSURE = 0.002
+
+
+def _read_counts(counts: Mapping[str, FloatArray], runs_per_out: FloatArray) -> Line:
+    def get_count(name: str) -> FloatArray:
+        if name == "run_outs":
+            # The outs in which the league allows the same runs.
+            return np.asarray(_estimate_runs(line) / runs_per_out)
+        return (
+            np.nan_to_num(counts[name]) if name in (*OPTIONAL_COUNTS, "hr", "gs") else counts[name]
+        )
+
+    line = Line(get_count)
+    return line
+
+
+def derive_counts(
+    panel: Panel, careers: Careers, rows: IntArray, event_rates: FloatArray
+) -> dict[str, FloatArray]:
+    """Return each count per unit of playing time, NaN if the last season did not record it."""
+    role, league = panel.role, panel.league
+    history = {**panel.counts, TRIAL_COUNT[role]: panel.counts["trials"]}
+    seasons = careers.season[rows] - panel.first_season
+    increments = count_events(panel.lines.clear(), role, {}).increments
+    counts = {name: event_rates @ increments[name] for name in COUNTS[role] if name in increments}
+    runs_per_out = np.ones(len(panel.progress))
+    if role == "pitching":
+        runs = _estimate_runs(_read_counts(history, runs_per_out))
+        runs_per_out = league.tabulate_rates(runs, history["outs"])[1].clip(0.01)
+    past = _read_counts(history, runs_per_out[league.season_index])
+    future = _read_counts(counts, runs_per_out[seasons])
+    for name, rule in _RULES[role].items():
+        excess = history[name] - rule.base(past)
+        rates = regress_rate(
+            panel, careers, excess, rule.exposure(past), rule.prior_exposure, rule.decay
+        )[rows]
+        exposure = np.maximum(rule.exposure(future), _MINIMUM_EXPOSURE)
+        derived = rule.base(future) + rates * exposure
+        counts[name] = (
+            np.where(np.isnan(derived), counts[name], derived) if name == "outs" else derived
+        )
+    if role == "pitching":
+        counts["gs"] = np.where(counts["gs"] > counts["g"], counts["g"], counts["gs"])
+        counts["er"] = np.where(counts["er"] > counts["r"], counts["r"], counts["er"])
+    unit = counts[PLAYING_TIME[role]]
+    for name in COUNTS[role].keys() - {TRIAL_COUNT[role], PLAYING_TIME[role], "ab"}:
+        is_known = league.tabulate_rates(0 * history[name] + 1, history["trials"])[1] > 0
+        counts[name] = np.where(is_known[seasons], counts[name], np.nan)
+    return {name: counts[name] / unit for name in COUNTS[role]}

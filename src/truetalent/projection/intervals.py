@@ -1,0 +1,56 @@
+"""Intervals for a projected season's observed stats.
+
+An error is divided by its modelled SD. The quantiles of that ratio in past seasons, by sample
+size, supply the skew and the selection that the model lacks: players who fail lose playing time.
+"""
+
+from statistics import NormalDist
+
+import numpy as np
+
+from truetalent.arrays import FloatArray
+from truetalent.stats.registry import STATS
+
+INTERVAL_RATES = {
+    role: tuple(name for name, stat in stats.items() if stat.base is None)
+    for role, stats in STATS.items()
+}
+INTERVAL_COUNTS = {"batting": ("hr", "r", "rbi", "sb"), "pitching": ("so", "w", "sv")}
+# The table's axes: normal scores of the probabilities, and log sample sizes.
+_SCORES = np.array([-2.33, -1.645, -1.2816, -0.675, 0, 0.675, 1.2816, 1.645, 2.33])
+_LOG_TRIALS = np.log([4, 12, 30, 70, 150, 300, 600])
+_LOG_COUNTS = np.log([0.1, 0.4, 1.5, 5, 15, 40, 120])
+# Normal quantiles weigh this many observations, which matters in a sparse cell only.
+_PRIOR_WEIGHT = 5
+
+
+def _weigh_knots(sizes: FloatArray, *, is_count: bool) -> FloatArray:
+    """Return the linear interpolation weights of `sizes` (knots by rows)."""
+    knots = _LOG_COUNTS if is_count else _LOG_TRIALS
+    logs = np.log(np.maximum(sizes, 1e-9))
+    return np.array([np.interp(logs, knots, unit) for unit in np.eye(len(knots))])
+
+
+def fit_quantiles(
+    errors: FloatArray, sizes: FloatArray, weights: FloatArray, *, is_count: bool
+) -> FloatArray:
+    """Return the quantiles of standardized `errors` (knots by scores)."""
+    probabilities = [NormalDist().cdf(score) for score in _SCORES]
+    table = np.tile(_SCORES, (len(_LOG_TRIALS), 1))
+    for index, kernel in enumerate(weights * _weigh_knots(sizes, is_count=is_count)):
+        if (total := kernel.sum()) > 0:
+            quantiles = np.quantile(errors, probabilities, weights=kernel, method="inverted_cdf")
+            table[index] += (quantiles - _SCORES) * total / (total + _PRIOR_WEIGHT)
+    return table
+
+
+def interpolate_quantile(
+    table: FloatArray | None, probability: float, sizes: FloatArray, *, is_count: bool
+) -> FloatArray:
+    """Return each row's quantile of the standardized error, which is normal without a `table`."""
+    score = NormalDist().inv_cdf(probability)
+    if table is None:
+        return np.full(len(sizes), score)
+    inner = min(max(score, _SCORES[0]), _SCORES[-1])
+    quantiles = np.array([np.interp(inner, _SCORES, row) for row in table]) + score - inner
+    return np.asarray(quantiles @ _weigh_knots(sizes, is_count=is_count))

@@ -1,0 +1,91 @@
+"""Expected playing time, with the chance of not playing counted in."""
+
+import numpy as np
+
+from truetalent.arrays import FloatArray, IntArray
+from truetalent.projection.regression import fit_logistic, predict_logistic
+from truetalent.talent.multi_season.design import Design
+from truetalent.talent.multi_season.panel import Panel
+
+# Shares of full time are modelled as a fraction of this ceiling.
+_MAXIMUM_SHARE = {"batting": 1.55, "pitching": 2.0}
+_PENALTY = 1.0
+# Pitchers batting and position players pitching keep these shares of their last three seasons.
+_OUTSIDE_WEIGHTS = (0.4, 0.1, 0.05)
+_MINIMUM_SHARE = 0.002
+# A season below this share of the longest recent one was shortened.
+_SHORT_SEASON = 0.92
+# At this progress, a season's own playing time weighs as much as the preseason projection.
+_EQUAL_PROGRESS = 0.15
+# Injuries and demotions take the rest of a player's current pace.
+_PACE_RETENTION = 0.88
+
+
+def _list_lags(design: Design) -> list[FloatArray]:
+    previous = design.careers.lag(design.share)
+    return [design.share, previous, design.careers.lag(previous)]
+
+
+def build_features(design: Design, quality: FloatArray) -> FloatArray:
+    """Return each row's covariates of next season's playing time. `quality` is about unit scale."""
+    careers, drift = design.careers, design.blocks["drift"]
+    lags = [share.clip(0, 2.5) for share in _list_lags(design)]
+    missed, root, quality = 1.0 * ~careers.is_played, np.sqrt(lags[0]), quality.clip(-4, 4)
+    ages = [values for name, values in drift.items() if name.startswith("age")]
+    is_debut = drift["is_debut"]
+    interacted = [
+        quality,
+        *ages[:3],
+        is_debut,
+        drift["novelty"],
+        np.sqrt(lags[1]),
+        np.sqrt(lags[2]),
+    ]
+    return np.array(
+        [
+            *(*lags, root, lags[0] ** 2, missed * careers.lag(missed), careers.lag(missed)),
+            *(quality, quality**2 / 2, quality * ages[0], np.sqrt(lags[1]), np.sqrt(lags[2])),
+            *(factor * values for factor in (root, missed) for values in interacted),
+            *(root * careers.sum_history(lags[0], 0.8) / 4, careers.lag(is_debut)),
+            *drift.values(),
+            *design.blocks["usage"].values(),
+        ]
+    )
+
+
+def fit_shares(
+    role: str, features: FloatArray, shares: FloatArray, weights: FloatArray
+) -> FloatArray:
+    """Return the coefficients that predict next season's `shares` of full time."""
+    return fit_logistic(features, shares / _MAXIMUM_SHARE[role], weights, _PENALTY)
+
+
+def predict_trials(
+    panel: Panel,
+    design: Design,
+    rows: IntArray,
+    coefficients: FloatArray,
+    features: FloatArray,
+    *,
+    is_remainder: bool,
+) -> FloatArray:
+    """Return the trials in the season after that of `rows`, or in the remainder of theirs."""
+    careers = design.careers
+    shares = np.where(
+        panel.league.is_in_role[careers.line],
+        _MAXIMUM_SHARE[panel.role] * predict_logistic(coefficients, features),
+        np.dot(_OUTSIDE_WEIGHTS, _list_lags(design)),
+    )
+    index = int(careers.season[rows[0]]) - panel.first_season
+    recent = panel.full_time[index - 2 : index + 1]
+    unit = recent[recent >= _SHORT_SEASON * recent.max()][-1]
+    if is_remainder:
+        progress = panel.progress[index]
+        # Absence from a file that lists only some players says nothing of playing time.
+        is_observed = careers.is_played | (panel.league.reference[index] == index)
+        weight = np.where(
+            careers.previous < 0, 1, is_observed * progress / (progress + _EQUAL_PROGRESS)
+        )
+        pace = _PACE_RETENTION * np.minimum(design.share, _MAXIMUM_SHARE[panel.role])
+        shares = (1 - progress) * (weight * pace + (1 - weight) * careers.lag(shares))
+    return np.asarray(unit * np.maximum(shares[rows], _MINIMUM_SHARE))

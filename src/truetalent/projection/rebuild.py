@@ -1,0 +1,107 @@
+"""Refit every shipped parameter set: `python -m truetalent.projection.rebuild`."""
+
+import sys
+
+import numpy as np
+import polars as pl
+
+from truetalent.arrays import FloatArray
+from truetalent.lines import MAIN_GROUP
+from truetalent.projection.advance import Histories, advance_histories, filter_careers
+from truetalent.projection.forecast import HISTORY_SEASON_COUNT
+from truetalent.projection.intervals import INTERVAL_COUNTS, fit_quantiles
+from truetalent.projection.playing_time import fit_shares
+from truetalent.projection.regression import fit_ridge
+from truetalent.projection.scoring import load_outcomes, match_outcomes
+from truetalent.projection.seasons import build_projection, select_recent_lines
+from truetalent.readers.lahman import load_builtin_dataset
+from truetalent.stats.registry import ROLES
+from truetalent.talent.multi_season.careers import arrange_careers
+from truetalent.talent.multi_season.design import build_design
+from truetalent.talent.multi_season.fit import Objective, Settings, fit_parameters
+from truetalent.talent.multi_season.panel import Panel, build_panel
+from truetalent.talent.multi_season.parameters import Parameters, save_parameters
+
+_FIRST_SET, _FIRST_YEARLY_SET = 1900, 2013
+_TRAINING_SEASONS, _CALIBRATION_SEASONS = 35, 12
+# Usage changes faster than talent does, so its fits forget sooner.
+_HALF_LIFE = 6
+_CONTEXT_PENALTY = 10
+
+
+def _weigh_seasons(seasons: np.ndarray, last_season: int) -> FloatArray:
+    return np.asarray(0.5 ** ((last_season - seasons) / _HALF_LIFE))
+
+
+def _fit_next_season(histories: Histories, last_season: int) -> dict[str, FloatArray]:
+    """Regress each season's context and playing time on the season before."""
+    design, careers = histories.design, histories.design.careers
+    rows = np.flatnonzero(careers.previous >= 0)
+    absence = careers.season - careers.season[careers.find_rows(careers.line)]
+    rows = rows[absence[careers.previous[rows]] < HISTORY_SEASON_COUNT]
+    previous, shares = careers.previous[rows], design.share[rows]
+    weights = _weigh_seasons(careers.season[rows], last_season)
+    context = histories.context_features[:, previous], histories.states.context[:, rows]
+    features = histories.playing_time_features[:, previous]
+    return {
+        "next_context": fit_ridge(*context, weights * shares, _CONTEXT_PENALTY),
+        "playing_time": fit_shares(histories.panel.role, features, shares, weights),
+    }
+
+
+def _calibrate_intervals(
+    histories: Histories, parameters: Parameters, last_season: int
+) -> FloatArray:
+    """Return the quantiles of recent seasons' standardized errors (stats by knots by scores)."""
+    panel, role = histories.panel, histories.panel.role
+    seasons = range(last_season - _CALIBRATION_SEASONS + 1, last_season + 1)
+    outcomes = load_outcomes(panel.dataset, role, seasons, MAIN_GROUP)
+    samples: dict[str, list[FloatArray]] = {}
+    for season in seasons:
+        forecast = advance_histories(histories, parameters, season, season - 1)
+        recent = select_recent_lines(panel.lines, season, season - 1)
+        projection, actual = match_outcomes(
+            build_projection(panel.dataset, role, season, forecast, recent), outcomes
+        )
+        weights = _weigh_seasons(np.full(actual.height, season), last_season)
+        for name, (sd, sizes) in projection.error_scales.items():
+            errors = (actual[name] - projection.lines[name]).to_numpy() / sd
+            samples.setdefault(name, []).append(
+                np.array([errors, sizes, weights])[:, np.isfinite(errors)]
+            )
+    return np.array(
+        [
+            fit_quantiles(*np.hstack(parts), is_count=name in INTERVAL_COUNTS[role])
+            for name, parts in samples.items()
+        ]
+    )
+
+
+def fit_parameter_set(
+    panel: Panel, last_season: int, start: Parameters | None = None
+) -> Parameters:
+    """Fit the filter, playing time and intervals to the seasons through `last_season`."""
+    seasons = range(last_season - _TRAINING_SEASONS + 1, last_season + 1)
+    is_in_role = panel.league.is_in_role
+    design = build_design(panel, arrange_careers(panel, seasons, is_in_role))
+    parameters = fit_parameters(Objective(panel, design, Settings()), start)
+    histories = filter_careers(panel, parameters, seasons, is_in_role)
+    parameters |= _fit_next_season(histories, last_season)
+    return parameters | {"quantiles": _calibrate_intervals(histories, parameters, last_season)}
+
+
+def rebuild_parameters(role: str) -> None:
+    """Fit and save the role's sets, each started from the one before."""
+    dataset = load_builtin_dataset()
+    first, last = dataset.get_table(role).select(pl.min("season"), last=pl.max("season")).row(0)
+    panel = build_panel(dataset, role, MAIN_GROUP, first, last)
+    sets, parameters = {}, None
+    for season in (*range(_FIRST_SET, _FIRST_YEARLY_SET, 10), *range(_FIRST_YEARLY_SET, last + 1)):
+        sets[season] = parameters = fit_parameter_set(panel, season, parameters)
+        print(f"Fitted {role} through {season}.", file=sys.stderr)
+    save_parameters(role, sets)
+
+
+if __name__ == "__main__":
+    for role in sys.argv[1:] or ROLES:
+        rebuild_parameters(role)

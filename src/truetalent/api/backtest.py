@@ -152,7 +152,7 @@ def _describe_bands(bands: pl.DataFrame, role: str) -> list[str]:
 
 
 def _list_paths(projections: Data) -> tuple[Path, ...]:
-    from truetalent.readers.files import label_sources
+    from truetalent.readers.arguments import label_sources
 
     return tuple(item for _, item in label_sources(projections) if isinstance(item, Path))
 
@@ -200,7 +200,7 @@ def run_backtest(
             playing_time = score_playing_time(rows.filter("is_in_role"), keys)
             scores.append(playing_time.with_columns(stat=pl.lit(_PLAYING_TIME_STATS[name])))
         frames += [
-            frame.sort(keys[:-1] or pl.lit(0), maintain_order=True).with_columns(role=pl.lit(name))
+            frame.sort(keys[:-1] or "stat", maintain_order=True).with_columns(role=pl.lit(name))
             for frame in scores
         ]
         fits[name] = bands = score_bands(scored.filter(system=MULTI_SEASON), name)

@@ -32,7 +32,7 @@ def extract_counts(lines: pl.DataFrame, role: str) -> dict[str, FloatArray]:
 
 def sum_lookback(values: FloatArray, decay: float = 1.0) -> FloatArray:
     """Sum each season (last axis) with the earlier ones of the lookback."""
-    total = values.copy()
+    total = values.astype(float)
     for lag in range(1, LOOKBACK_SEASONS):
         total[..., lag:] += decay**lag * values[..., :-lag]
     return total

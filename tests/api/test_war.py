@@ -165,6 +165,12 @@ def test_single_team_has_only_runs_above_its_average(league, dropped):
     assert result.plot().axes[0].get_xlabel() == "Runs above the file's average"
 
 
+def test_single_team_season_has_no_war_beside_a_league_season(league):
+    team = league.filter(team="Team 0").with_columns(pl.col("season") - 1)
+    rows = tt.compute_war(data=pl.concat([team, league]), season="2023-2024").to_polars()
+    assert (rows["war"].is_null() == (rows["season"] == 2023)).all()
+
+
 @pytest.mark.parametrize("dropped", [[], ["season"]])
 def test_baseline_gives_a_team_its_values_in_the_league(league, dropped):
     team = league.filter(team="Team 0").drop(dropped)

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from truetalent.api.war_context import is_single_team
+from truetalent.api.war_context import find_single_team_seasons
 from truetalent.lines import match_seasons
 from truetalent.schema import COUNTS, PLAYING_TIME, Dataset
 from truetalent.stats.environment import compute_weighted_mean
@@ -47,7 +47,7 @@ def _value_season(dataset: Dataset, role: str, projected: pl.DataFrame) -> pl.Se
     )
     history = history if len(history) else seasons.filter(seasons.is_null())
     complete = [s for s in history if s is None or s != dataset.season_in_progress]
-    if not complete or is_single_team(dataset, complete[-1:]):
+    if not complete or find_single_team_seasons(dataset, complete[-1:]):
         return pl.Series([None] * projected.height, dtype=pl.Float64)
     stints = load_stints(dataset, role, history.to_list(), is_forecast=True)
     baseline = derive_baseline(dataset, role, stints.filter(match_seasons(complete[-1:])))

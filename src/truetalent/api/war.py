@@ -19,7 +19,6 @@ from truetalent.api.options import (
 from truetalent.api.result import Result
 from truetalent.api.selection import (
     EXTERNAL_IDENTIFIERS,
-    describe_leagues,
     filter_rows,
     label_players,
     load_history,
@@ -28,6 +27,14 @@ from truetalent.api.selection import (
     sort_rows,
 )
 from truetalent.api.war_context import list_seasons
+from truetalent.api.war_display import (
+    REQUIREMENTS,
+    describe_absent_components,
+    describe_cost,
+    describe_population,
+    describe_valuation,
+    list_columns,
+)
 from truetalent.api.war_frame import (
     WAR_COLUMNS,
     Valuation,
@@ -36,10 +43,9 @@ from truetalent.api.war_frame import (
     add_talent_war,
     value_seasons,
 )
-from truetalent.api.war_notes import REQUIREMENTS, describe_absent_components, describe_valuation
 from truetalent.errors import InsufficientDataError
+from truetalent.lines import match_seasons
 from truetalent.output.charts.war import draw_war
-from truetalent.output.table import Column
 from truetalent.readers.lahman import BUILTIN_SOURCE
 from truetalent.readers.sources import ColumnMap, Data, load_dataset
 from truetalent.schema import Dataset
@@ -47,22 +53,28 @@ from truetalent.stats.registry import ROLES
 from truetalent.value.replacement import REPLACEMENT_METHODS
 from truetalent.value.runs import PITCHING_BASES
 from truetalent.value.salaries import compute_cost_per_win
-from truetalent.value.wins import RUN_COLUMNS, aggregate_recorded, compute_career_deviations
+from truetalent.value.wins import (
+    PLAYER_SEASON,
+    RUN_COLUMNS,
+    aggregate_recorded,
+    compute_career_deviations,
+)
 
 _SUMMED_COLUMNS = (
     *("pa", "outs", "bf", *RUN_COLUMNS, "runs_above_average", "batting_war", "pitching_war"),
     *("war", "talent_war", "salary", "marginal_salary"),
 )
-_RUN_LABELS = ("Bat", "Run", "Fld", "Pos", "Pit", "Repl")
 
 
-def _load_baseline(baseline: Data, role: str | None, column: ColumnMap) -> Dataset | None:
+def _load_baseline(
+    baseline: Data, role: str | None, column: ColumnMap, encoding: str | None
+) -> Dataset | None:
     names = list_names(baseline) if isinstance(baseline, str | tuple | list) else [baseline]
     if baseline is None or not names:
         return None
     if all(isinstance(name, str) and name.lower() == BUILTIN_SOURCE.lower() for name in names):
         return load_dataset()
-    return load_dataset(baseline, role=role, column=column)
+    return load_dataset(baseline, role=role, column=column, encoding=encoding)
 
 
 def _resolve_seasons(dataset: Dataset, role: str | None, season: SeasonOption) -> list[int | None]:
@@ -72,6 +84,15 @@ def _resolve_seasons(dataset: Dataset, role: str | None, season: SeasonOption) -
         return resolve_seasons(dataset, resolved, season)
     seasons = pl.DataFrame({"season": list_seasons(dataset)}, {"season": pl.Int64})
     return resolve_seasons(replace(dataset, loaders={resolved: lambda: seasons}), resolved, season)
+
+
+def _list_player_seasons(
+    dataset: Dataset, roles: tuple[str, ...], seasons: list[int | None], player: Names
+) -> list[int | None]:
+    """Return those of `seasons` in which the players played, so that no other is valued."""
+    stints = pl.concat(dataset.get_table(role).select(PLAYER_SEASON) for role in roles)
+    stints = filter_rows(stints.filter(match_seasons(seasons)), dataset, player=player)
+    return stints["season"].unique().sort().to_list()
 
 
 def _check_valued(valuation: Valuation) -> None:
@@ -125,52 +146,6 @@ def _sum_careers(rows: pl.DataFrame, interval: float) -> pl.DataFrame:
     )
 
 
-def _describe_cost(rows: pl.DataFrame) -> list[str]:
-    cost = rows.select(compute_cost_per_win()).item()
-    seasons = describe_seasons(rows.drop_nulls("salary")["season"].unique().to_list())
-    if cost is None:
-        return []
-    return [
-        f"Salary above the minimum per win{seasons and ' in ' + seasons}, for these players: "
-        f"{cost:,.0f}. See --sort cost_per_win."
-    ]
-
-
-def _list_columns(
-    rows: pl.DataFrame, sort: str | None, season_count: int, *, career: bool
-) -> tuple[Column, ...]:
-    has_wins = rows["war"].count() > 0
-    components = [
-        Column(name, label, "integer" if has_wins else "tenths")
-        for name, label in zip(RUN_COLUMNS, _RUN_LABELS, strict=True)
-    ]
-    if (sort or "").lower().startswith(("cost_per_win", "salary")):
-        components = [
-            Column("salary", "Salary", "money"),
-            Column("cost_per_win", "Per win", "money"),
-        ]
-    return (
-        Column("name", "Player"),
-        *[Column("first_season", "From", "integer", is_optional=True)] * career,
-        *[Column("season", "To" if career else "Year", "integer")] * (season_count > 1),
-        *[Column("team", "Team", is_optional=True)] * (not career),
-        *components,
-        *[Column("runs_above_average", "Total", "tenths")] * (not has_wins),
-        Column("war", "WAR", "tenths"),
-        Column("talent_war", "Talent", "tenths"),
-        Column("talent_war_lower", "Low", "tenths"),
-        Column("talent_war_upper", "High", "tenths"),
-    )
-
-
-def _describe_population(valuation: Valuation) -> str:
-    context = valuation.context
-    if context.dataset.source == context.league.source == BUILTIN_SOURCE:
-        return f"{describe_leagues(valuation.rows)} players, each league on its own baseline"
-    seasons = describe_seasons(list(context.sources.values()))
-    return join_title(f"the lines of {context.league.source}", seasons)
-
-
 def compute_war(
     *,
     season: SeasonOption = None,
@@ -196,24 +171,28 @@ def compute_war(
     by default all of them. `min_trials` applies to the larger of PA and batters faced.
     """
     check_interval(interval)
+    role = None if role is None else check_choice("role", role, ROLES)
     options = WarOptions(
-        ROLES if role is None else (check_choice("role", role, ROLES),),
+        ROLES if role is None else (role,),
         check_choice("replacement", replacement, REPLACEMENT_METHODS),
         check_choice("pitching basis", pitching_basis, PITCHING_BASES),
         league,
-        _load_baseline(baseline, role and check_choice("role", role, ROLES), column),
+        _load_baseline(baseline, role, column, encoding),
         interval,
     )
     dataset = load_history(data, role, None, column, encoding)
     seasons = _resolve_seasons(dataset, role, season)
     if career and season is None:
         seasons = list_seasons(dataset)
+    if player and len(seasons) > 1:
+        seasons = _list_player_seasons(dataset, options.roles, seasons, player)
     valuation = value_seasons(dataset, seasons, options)
     _check_valued(valuation)
     shown = filter_rows(valuation.rows, dataset, team=team, player=player, position=position)
-    rows = add_talent_war(replace(valuation, rows=shown))
+    valuation = replace(valuation, rows=shown)
+    rows = add_talent_war(valuation)
     notes = [*describe_absent_components(valuation, rows), *describe_valuation(valuation)]
-    notes += _describe_cost(rows)
+    notes += describe_cost(rows)
     if career:
         rows = _sum_careers(rows, interval)
     else:
@@ -236,7 +215,7 @@ def compute_war(
     return Result(
         frame=rows,
         title=title,
-        columns=_list_columns(rows, sort, len(seasons), career=career),
+        columns=list_columns(rows, sort, len(seasons), career=career),
         chart=partial(
             draw_war,
             rows=rows.with_columns(label=label_players([None] if career else seasons)),
@@ -245,6 +224,6 @@ def compute_war(
         ),
         notes=(*notes, *dataset.notes, *(options.baseline.notes if options.baseline else ())),
         method=options.replacement,
-        population=_describe_population(valuation),
+        population=describe_population(valuation, rows),
         input_paths=dataset.paths + valuation.context.league.paths,
     )

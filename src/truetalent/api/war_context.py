@@ -3,10 +3,12 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import batched
 
 import polars as pl
 
 from truetalent.api.options import describe_seasons
+from truetalent.api.selection import load_lines
 from truetalent.errors import InputError
 from truetalent.lines import match_seasons
 from truetalent.readers.lahman import BUILTIN_SOURCE
@@ -17,6 +19,8 @@ type SeasonMap = Mapping[int | None, int | None]
 
 # One team's playing time is 9 to 15 times its leader's, and two teams' at least 18 times.
 _SINGLE_TEAM_RATIO = 18
+# Talent estimation holds a covariance matrix per line, so batches of seasons bound its memory.
+_BATCH_SEASON_COUNT = 40
 
 
 @dataclass(frozen=True)
@@ -38,18 +42,20 @@ def list_seasons(dataset: Dataset) -> list[int | None]:
     return seasons.unique().sort().to_list()
 
 
-def is_single_team(dataset: Dataset, seasons: Collection[int | None]) -> bool:
-    """Return whether no season has two teams, by name or, without names, by playing time."""
-    if dataset.source == BUILTIN_SOURCE:
-        return False
+def find_single_team_seasons(dataset: Dataset, seasons: Collection[int | None]) -> set[int | None]:
+    """Return the seasons without two teams, by name or, without names, by playing time."""
+    single_team_seasons = set() if dataset.source == BUILTIN_SOURCE else set(seasons)
     for role, time_name in PLAYING_TIME.items():
         time, team_count = pl.col(time_name), pl.col("team").drop_nulls().n_unique()
         is_unnamed_league = (team_count == 0) & (time.sum() >= _SINGLE_TEAM_RATIO * time.max())
-        lines = dataset.get_table(role).filter(match_seasons(seasons))
-        flags = lines.group_by("season").agg(is_league=(team_count > 1) | is_unnamed_league)
-        if flags["is_league"].any():
-            return False
-    return True
+        if single_team_seasons:
+            flags = (
+                dataset.get_table(role)
+                .group_by("season")
+                .agg(is_league=(team_count > 1) | is_unnamed_league)
+            )
+            single_team_seasons -= set(flags.filter("is_league")["season"])
+    return single_team_seasons
 
 
 def _match_league_seasons(dataset: Dataset, league: Dataset) -> SeasonMap:
@@ -102,3 +108,9 @@ def build_context(
     }
     combined = replace(dataset, loaders=loaders)
     return Context(dataset, league, combined, {season: matches[season] for season in seasons})
+
+
+def load_line_batches(context: Context, role: str) -> list[pl.DataFrame]:
+    """Return the combined lines of every league group, in batches of seasons."""
+    batches = batched(context.sources, _BATCH_SEASON_COUNT, strict=False)
+    return [load_lines(context.combined, role, seasons, all_groups=True) for seasons in batches]

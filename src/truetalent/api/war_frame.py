@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from truetalent.api.estimation import estimate_stat
 from truetalent.api.options import DEFAULT_INTERVAL, Names
 from truetalent.api.selection import (
     EXTERNAL_IDENTIFIERS,
@@ -13,7 +12,13 @@ from truetalent.api.selection import (
     filter_leagues,
     load_lines,
 )
-from truetalent.api.war_context import Context, build_context, is_single_team
+from truetalent.api.war_context import (
+    Context,
+    build_context,
+    find_single_team_seasons,
+    load_line_batches,
+)
+from truetalent.api.war_luck import estimate_luck
 from truetalent.lines import match_seasons
 from truetalent.schema import PLAYING_TIME, Dataset
 from truetalent.stats.columns import get_input_column
@@ -54,7 +59,12 @@ class Valuation:
     baselines: dict[str, Baseline]
     context: Context
     options: WarOptions
-    has_league: bool
+    single_team_seasons: set[int | None]
+
+    @property
+    def has_league(self) -> bool:
+        """Whether any season has a league to measure wins against."""
+        return len(self.single_team_seasons) < len(self.context.sources)
 
 
 def _value_role(context: Context, role: str, options: WarOptions) -> tuple[pl.DataFrame, Baseline]:
@@ -70,22 +80,19 @@ def _value_role(context: Context, role: str, options: WarOptions) -> tuple[pl.Da
     return add_runs(stints, baseline), baseline
 
 
-def _load_role_lines(context: Context, role: str) -> pl.DataFrame:
-    return load_lines(context.combined, role, context.sources, all_groups=True)
-
-
 def _describe_rows(
     context: Context, valued: dict[str, pl.DataFrame], league: Names
 ) -> pl.DataFrame:
     """Return each player-season's identity, from the line of his main role."""
-    names = [*IDENTITY_COLUMNS, "league", "age", "position", *EXTERNAL_IDENTIFIERS]
+    names = [*IDENTITY_COLUMNS, "league", "league_group", "age", "position", *EXTERNAL_IDENTIFIERS]
     frames = []
     for role, stints in valued.items():
-        lines = _load_role_lines(context, role)
         if league:
             lines = load_lines(
                 context.combined, role, context.sources, [*stints["league"].unique()]
             )
+        else:
+            lines = pl.concat(load_line_batches(context, role), how="vertical_relaxed")
         frames.append(
             lines.select(
                 *names,
@@ -117,44 +124,10 @@ def value_seasons(
     rows = add_regressed_runs(sum_stints(valued)).join(
         _describe_rows(context, valued, options.league), on=PLAYER_SEASON, nulls_equal=True
     )
-    has_league = options.baseline is not None or not is_single_team(dataset, seasons)
-    if not has_league:
-        rows = rows.with_columns(pl.lit(None, pl.Float64).alias(name) for name in _WIN_COLUMNS)
+    team_seasons = set() if options.baseline else find_single_team_seasons(dataset, seasons)
+    rows = rows.with_columns(pl.when(~match_seasons(team_seasons)).then(pl.col(_WIN_COLUMNS)))
     rows = add_salaries(context.combined, rows).sort("season", "player_id")
-    return Valuation(rows, baselines, context, options, has_league)
-
-
-def _estimate_rates(
-    context: Context, role: str, lines: pl.DataFrame, stat_name: str, observed: pl.Expr
-) -> pl.DataFrame:
-    """Return the luck in `observed` and its deviation, in runs per PA or out."""
-    mean, sd = estimate_stat(context.combined, role, lines, stat_name)
-    scale = 1 / pl.col("woba_scale") if role == "batting" else -1 / (27 * pl.col("park_factor"))
-    return lines.with_columns(mean=mean, sd=sd).select(
-        *PLAYER_SEASON,
-        (scale * (observed - pl.col("mean"))).fill_nan(None).alias(f"{role}_luck"),
-        (scale * pl.col("sd")).fill_nan(None).alias(f"{role}_sd"),
-    )
-
-
-def _estimate_luck(valuation: Valuation, role: str) -> pl.DataFrame:
-    """Return the luck in the rate that values the role: wOBA, FIP or runs allowed."""
-    context = valuation.context
-    lines = _load_role_lines(context, role).join(
-        valuation.rows, on=PLAYER_SEASON, how="semi", nulls_equal=True
-    )
-    if role == "batting":
-        return _estimate_rates(context, role, lines, "woba", pl.col("woba"))
-    unearned = pl.col("league_ra9") - pl.col("league_era")
-    allowed = (27 * pl.col("r") / pl.col("outs") - unearned).fill_null(pl.col("era"))
-    if valuation.options.pitching_basis != "fip" or lines["fip"].count() == 0:
-        return _estimate_rates(context, role, lines, "era", allowed)
-    luck = _estimate_rates(context, role, lines, "fip", pl.col("fip"))
-    lacks_fip = lines["fip"].is_null() & (lines["outs"].fill_null(0) > 0)
-    if not lacks_fip.any():
-        return luck
-    others = _estimate_rates(context, role, lines.filter(lacks_fip), "era", allowed)
-    return pl.concat([luck.filter(~lacks_fip), others])
+    return Valuation(rows, baselines, context, options, team_seasons)
 
 
 def add_interval(rows: pl.DataFrame, interval: float) -> pl.DataFrame:
@@ -168,7 +141,7 @@ def add_talent_war(valuation: Valuation) -> pl.DataFrame:
     """Return the valuation's rows as `WAR_COLUMNS`: WAR less luck, at the same playing time."""
     rows, lucks, variances = valuation.rows, [], [pl.col("luck_variance")]
     for role in valuation.baselines:
-        luck = _estimate_luck(valuation, role)
+        luck = estimate_luck(valuation.context, role, valuation.options.pitching_basis, rows)
         rows = rows.join(
             luck, on=PLAYER_SEASON, how="left", nulls_equal=True, maintain_order="left"
         )

@@ -1,13 +1,18 @@
-"""What a valuation omitted or substituted."""
+"""The table of `war`, and notes on what a valuation omitted or substituted."""
 
 import polars as pl
 
-from truetalent.api.options import describe_seasons
+from truetalent.api.options import describe_seasons, join_title
+from truetalent.api.selection import describe_leagues
 from truetalent.api.war_frame import Valuation
 from truetalent.lines import MAIN_GROUP
+from truetalent.output.table import Column
 from truetalent.readers.lahman import BUILTIN_SOURCE
 from truetalent.schema import PLAYING_TIME
+from truetalent.stats.environment import ENVIRONMENT_KEYS
 from truetalent.value.runs import COMPONENTS
+from truetalent.value.salaries import compute_cost_per_win
+from truetalent.value.wins import RUN_COLUMNS
 
 REQUIREMENTS = {
     "batting_runs": "AB, H, 2B, 3B, HR and BB",
@@ -16,6 +21,7 @@ REQUIREMENTS = {
     "position_runs": "positions",
     "pitching_runs": "IP with R or ER",
 }
+_RUN_LABELS = ("Bat", "Run", "Fld", "Pos", "Pit", "Repl")
 # A whole league has players with far less than this share of the leader's playing time.
 _LEADERS_ONLY_SHARE = 0.25
 
@@ -39,8 +45,10 @@ def describe_absent_components(valuation: Valuation, rows: pl.DataFrame) -> list
 
 
 def _describe_role(valuation: Valuation, role: str) -> list[str]:
-    environment, options = valuation.baselines[role].environment, valuation.options
-    notes = []
+    options, notes = valuation.options, []
+    environment = valuation.baselines[role].environment.join(
+        valuation.rows, on=ENVIRONMENT_KEYS, how="semi", nulls_equal=True
+    )
     substituted = environment.filter(pl.col("replacement_method") != options.replacement)
     if substituted.height and valuation.has_league:
         groups = substituted.group_by("league_group").agg("season").sort("league_group")
@@ -70,9 +78,60 @@ def _describe_role(valuation: Valuation, role: str) -> list[str]:
 def describe_valuation(valuation: Valuation) -> list[str]:
     """Return notes on the baseline behind the rows."""
     notes = [note for role in valuation.baselines for note in _describe_role(valuation, role)]
-    if not valuation.has_league:
+    if valuation.single_team_seasons:
+        seasons = describe_seasons(valuation.single_team_seasons)
         notes.append(
             "A single team is not a league, so runs are above the file's average and there is no "
-            "WAR. Give the league's lines as --baseline FILE, or --baseline lahman for MLB."
+            f"WAR{seasons and ' in ' + seasons}. Give the league's lines as --baseline FILE, or "
+            "--baseline lahman for MLB."
         )
     return notes
+
+
+def describe_cost(rows: pl.DataFrame) -> list[str]:
+    """Return a note on the cost of a win among player-seasons that have salaries."""
+    cost = rows.select(compute_cost_per_win()).item()
+    seasons = describe_seasons(rows.drop_nulls("salary")["season"].unique().to_list())
+    if cost is None:
+        return []
+    return [
+        f"Salary above the minimum per win{seasons and ' in ' + seasons}, for these players: "
+        f"{cost:,.0f}. See --sort cost_per_win."
+    ]
+
+
+def list_columns(
+    rows: pl.DataFrame, sort: str | None, season_count: int, *, career: bool
+) -> tuple[Column, ...]:
+    """Return the displayed columns. A sort by cost shows salaries in place of the components."""
+    has_wins = rows["war"].count() > 0
+    components = [
+        Column(name, label, "integer" if has_wins else "tenths")
+        for name, label in zip(RUN_COLUMNS, _RUN_LABELS, strict=True)
+    ]
+    if (sort or "").lower().startswith(("cost_per_win", "salary")):
+        components = [
+            Column("salary", "Salary", "money"),
+            Column("cost_per_win", "Per win", "money"),
+        ]
+    return (
+        Column("name", "Player"),
+        *[Column("first_season", "From", "integer", is_optional=True)] * career,
+        *[Column("season", "To" if career else "Year", "integer")] * (season_count > 1),
+        *[Column("team", "Team", is_optional=True)] * (not career),
+        *components,
+        *[Column("runs_above_average", "Total", "tenths")] * (not has_wins),
+        Column("war", "WAR", "tenths"),
+        Column("talent_war", "Talent", "tenths"),
+        Column("talent_war_lower", "Low", "tenths"),
+        Column("talent_war_upper", "High", "tenths"),
+    )
+
+
+def describe_population(valuation: Valuation, rows: pl.DataFrame) -> str:
+    """Return the league that the rows are valued against."""
+    context = valuation.context
+    if context.dataset.source == context.league.source == BUILTIN_SOURCE:
+        return f"{describe_leagues(rows)} players, each league on its own baseline"
+    seasons = describe_seasons(list(context.sources.values()))
+    return join_title(f"the lines of {context.league.source}", seasons)

@@ -88,6 +88,7 @@ def test_frames_read_like_files(frame):
 
 def test_pandas_nan_is_unrecorded():
     frame = pd.DataFrame({"Name": ["A", "B"], "AB": [9.0, 8.0], "H": [0, 2], "SO": [1, None]})
+    frame = frame.assign(mixed=[{}, 1], period=pd.period_range("2024", periods=2), root=1j)
     assert load_dataset(frame).get_table("batting")["so"].to_list() == [1, None]
 
 

@@ -16,9 +16,11 @@ from truetalent.readers.sources import load_dataset
 from truetalent.readers.tables import describe_repeated_totals, read_table
 
 NOISE = st.text("0123456789.,/-+%()$ e'\"⅓１٣²\xa0", max_size=12) | st.text(max_size=8)
-HEADERS = st.sampled_from(
-    ["Name", "First", "Last", "ID", "Team", "Season", "Age", "Born", "Pos", "Date", "PA", "AB", "H", "HR", "BB", "SO", "K%", "AVG", "IP", "BF", "ERA", "K/9", "W", "L", "W-L", "Home", "Road", "R", "G", "GS", "Salary", "playerID", "yearID", "IPouts", "nameLast", "birthYear", "teamID", "*", "", "x"]
+HEADER_ROW = (
+    "Name,First,Last,ID,Team,Season,Age,Born,Pos,Date,PA,AB,H,HR,BB,SO,K%,AVG,IP,BF,ERA,K/9,W,L,"
+    "W-L,Home,Road,R,G,GS,Salary,playerID,yearID,IPouts,nameLast,birthYear,teamID,*,,x"
 )
+HEADERS = st.sampled_from(HEADER_ROW.split(","))
 CELLS = st.sampled_from(
     ["", "0", "1", "5", "9", "2024", "6.1", "5-3", "-", "A", "B", "TOT", "1e30"]
 )

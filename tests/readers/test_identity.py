@@ -18,6 +18,9 @@ STINTS = "A,25,NYY,60,20\nA,25,BOS,30,9\n"
         (STINTS, [90]),
         ("A,25,TOT,90,29\n" + STINTS, [90]),
         ("A,25,TOT,90,29\n", [90]),
+        ("A,25,,90,29\n" + STINTS, [90]),
+        ("A,25,NYY/BOS,90,29\n" + STINTS, [90]),
+        ("A,25,SEA,90,29\n" + STINTS, [180]),
         ("A,25,2TM,90,29\nA,25,NYY,60,20\n", [90]),
         ("A,25,3TM,100,30\nA,25,2TM,90,29\nA,25,SEA,10,1\n" + STINTS, [100]),
         ("A,25,3TM,100,30\nA,25,2TM,90,29\n", [100]),
@@ -73,6 +76,20 @@ def test_career_page_is_one_player(read_lines):
 def test_game_log_is_summed(read_lines, header):
     lines = read_lines(f"{header},Name,AB,H\n1,A,4,1\n1,B,3,0\n2,A,4,1\n2,A,4,1")
     assert lines.select("name", "ab").rows() == [("A", 12), ("B", 3)]
+
+
+def test_game_log_without_names_is_one_player(read_lines):
+    lines = read_lines("Date,Team,AB,H\n2024-04-01,X,4,1\n2024-04-02,X,3,2\n,,7,3")
+    assert lines.select("name", "ab").rows() == [("lines", 7)]
+
+
+def test_levels_of_one_organization_are_stints(read_lines):
+    assert read_lines("Name,Team,Level,AB,H\nA,X,AA,10,3\nA,X,AAA,20,3")["ab"].to_list() == [30]
+
+
+def test_merged_name_cells_are_rejected(read_lines):
+    with pytest.raises(InputError, match="row 3, column 'Name': '' is empty"):
+        read_lines("Name,Season,AB,H\nA,2023,10,3\n,2024,20,4\nB,2023,10,3")
 
 
 def test_unexplained_repetition_of_names_is_rejected(read_lines):

@@ -31,7 +31,7 @@ PITCHING = {
     "Pitcher 1,SP,9,9,3.58,4,2,50.1,45,20,5,15,48,8.6",
     "bref": "Player,Age,Team,W,L,W-L%,ERA,G,IP,H,R,ER,HR,BB,SO,BF,H9,HR9,SO9,SO/BB\n"
     "Pitcher 1,25,NYY,4,2,.667,3.58,9,50.1,45,22,20,5,15,48,210,8,.9,8.6,3.2",
-    "savant": "player_name,player_id,p_game,p_formatted_ip,pa,ab,hit,home_run,strikeout,walk,p_era\n"
+    "savant": "player_name,id,p_game,p_formatted_ip,pa,ab,hit,home_run,strikeout,walk,p_era\n"
     "Pitcher 1,5,9,50.1,210,190,45,5,48,15,3.58",
     "sidearm": "#,Player,ERA,W-L,APP-GS,SV,IP,H,R,ER,BB,SO,2B,3B,HR,AB,B/AVG,HBP,SFA,SHA\n"
     "7,Pitcher 1,3.58,4-2,9-9,0,50.1,45,22,20,15,48,9,1,5,190,.237,2,1,1",
@@ -40,7 +40,8 @@ PITCHING = {
     "kbo": "선수명,팀명,IP,H,HR,BB,SO\nPitcher 1,두산,50 1/3,45,5,15,48",
     "spanish": "Lanzador;JG;JP;IL;H;HR;BB;SO;PCL\nPitcher 1;4;2;50,1;45;5;15;48;3,58",
     "one_row_for_both": "Name,AB,H,HR,BB,SO,IP,H,HR,BB,SO\nPitcher 1,9,1,0,2,3,50.1,45,5,15,48",
-    "affixes": "name,ip,ha,pit_hr,pit_bb,k,rbi,so,bb,hr,h,ab\nPitcher 1,50.1,45,5,15,48,1,3,2,0,1,9",
+    "affixes": "name,ip,ha,pit_hr,pit_bb,k,rbi,so,bb,hr,h,ab\n"
+    "Pitcher 1,50.1,45,5,15,48,1,3,2,0,1,9",
     "sections": ",Batting,,,,Pitching,,,,,Fielding\nName,AB,H,HR,BB,IP,H,HR,BB,SO,H\n"
     "Pitcher 1,9,1,0,2,50.1,45,5,15,48,7",
     "stacked_tables": "Name,AB,H,HR,BB,SO\nBatter 1,9,1,0,2,3\n\nPitching\n"
@@ -88,6 +89,7 @@ def test_column_option_maps_headers(read_lines, column):
     ("content", "column", "message"),
     [
         ("Name,Tries,H\nBatter 1,10,3", None, "playing time.*--column"),
+        ("Name,W,L,ERA\nPitcher 1,5,3,3.00", None, "IP for pitching"),
         ("Name,PA,WAR\nBatter 1,10,0.3", None, "outcomes"),
         ("Name,AB,H\nBatter 1,10,3", "bb=Free", "has no column 'Free'"),
         ("Name,AB,H\nBatter 1,10,3", "speed=H", "FIELD=HEADER"),
@@ -113,7 +115,7 @@ def test_standings_have_records_and_season_runs(write_file):
         East,W,L,R,RA,Home,Road
         x-Team A,12,8,5.5,4.0,3-Jul,5-5
         West,W,L,R,RA,Home,Road
-        Team B,8,12,4.0,5.5,5-5,3-7
+        Team B,8,12,4.0,5.5,5-5(1),3-7
     """)
     teams = load_dataset(path).get_table("teams")
     assert teams.select("team", "runs", "home_wins", "home_losses", "road_wins").rows() == [

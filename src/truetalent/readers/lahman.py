@@ -121,6 +121,8 @@ def normalize_lahman_table(raw: pl.DataFrame, table_name: str) -> pl.DataFrame:
         frame = frame.with_columns(
             pl.col("league").fill_null(pl.when(is_national_association).then(pl.lit("NA")))
         )
+    if table_name == "teams":
+        frame = frame.with_columns(pl.col("park").str.strip_chars())
     if table_name in COUNTS:
         frame = _null_false_zeros(frame, table_name)
     if table_name.startswith("batting"):

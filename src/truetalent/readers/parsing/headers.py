@@ -69,11 +69,12 @@ def _get_row(cells: pl.DataFrame, index: int) -> tuple[str, ...]:
 def find_text_rows(cells: pl.DataFrame) -> pl.Series:
     """Return the indexes of the rows that hold no number."""
     indexes = pl.int_range(cells.height, eager=True)
-    # Numeric columns come last in most tables, and each one shortens the search.
-    for column in reversed(cells.get_columns()):
+    # Each column shortens the search for the next. Those numeric in the middle row go first.
+    middle = [not re.match(NUMERIC_CELL, (c or "")[:40]) for c in cells.row(len(cells) // 2)]
+    for _, index in sorted(zip(middle, range(cells.width), strict=True)):
         if indexes.is_empty():
             break
-        is_number = column.gather(indexes).str.contains(NUMERIC_CELL)
+        is_number = cells.to_series(index).gather(indexes).str.contains(NUMERIC_CELL)
         indexes = indexes.filter(~is_number.fill_null(False))
     return indexes
 
@@ -117,6 +118,8 @@ def _check_cell_counts(table: Table, cell_counts: pl.Series, header_index: int) 
     is_shifted = (counts < width) & (2 * counts > width) & is_last_required
     for column in table.cells.get_columns()[width:]:
         is_shifted |= column.is_not_null()
+    if not is_shifted.any():
+        return
     suspects = table.filter_rows(is_shifted)
     text_rows = set(find_text_rows(suspects.cells))
     for row, row_number in enumerate(suspects.row_numbers):

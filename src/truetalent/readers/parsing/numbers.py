@@ -122,7 +122,8 @@ def parse_record(cell: str) -> list[tuple[int, int]]:
         year, month, day = map(int, date.groups()[:3])
         # "12-35" becomes December 1935.
         return [(month, day), (day, month), *([(month, year % 100)] if day == 1 else [])]
-    parts = re.split(r"\s*[-–—−/:]\s*", cell.lower().strip("'=\"() "))
+    without_ties = re.sub(r"(?<=[0-9]) ?\([0-9]+\)$", "", cell)
+    parts = re.split(r"\s*[-–—−/:]\s*", without_ties.lower().strip("'=\"() "))
     numbers = [MONTHS.index(part) + 1 if part in MONTHS else part for part in parts]
     if len(parts) not in (2, 3) or not all(re.fullmatch("[0-9]{1,6}", str(n)) for n in numbers):
         return []

@@ -95,9 +95,9 @@ def _convert_pandas_frame(frame: object) -> tuple[list[str], list[pl.Series]]:
         )
     if any(frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
-    # Arrow rejects an object column of mixed types.
+    # Arrow rejects mixed objects, and Polars lacks pandas' own types, such as periods.
     columns = [
-        pl.from_pandas(column.astype("string") if column.dtype == object else column)
+        pl.from_pandas(column if column.dtype.kind in "biufM" else column.astype("string"))
         for _, column in frame.items()
     ]
     return [str(name) for name in frame.columns.get_level_values(-1)], columns

@@ -37,7 +37,7 @@ _BOUNDS = {
         ("h", "ab"),
         ("ab", "pa"),
         ("hr", "h"),
-        ("doubles", "triples", "hr", "h"),
+        ("singles", "doubles", "triples", "hr", "h"),
         ("so", "h", "ab"),
         ("hr", "ab"),
         ("bb", "ab", "pa"),
@@ -169,7 +169,7 @@ def derive_counts(
         if "pa" not in counts or (counts["ab"].count() and not counts["pa"].count()):
             formulas.append(f"PA = {' + '.join(['ab', *others]).upper()}")
         counts = counts.with_columns(pa=pl.coalesce("pa", total) if "pa" in counts else total)
-    return counts.drop("singles", strict=False), formulas
+    return counts, formulas
 
 
 def check_bounds(

@@ -67,7 +67,9 @@ def recognize_layouts(
     }
     teams = candidates["teams"].keys()
     has_results = teams >= {"wins", "losses"} or "record" in teams
-    is_line = any(candidates[name].keys() & fields for name, fields in TIME_FIELDS.items())
+    is_line = any(
+        candidates[name].keys() & (fields | OUTCOME_FIELDS) for name, fields in TIME_FIELDS.items()
+    )
     if has_results and not (is_line and teams & {*PLAYER_FIELDS, "age"}):
         layouts["teams"] = _choose_columns(table, candidates["teams"])
         if list(layouts) == ["pitching", "teams"] and "r" in layouts["pitching"]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from truetalent.readers.lahman import normalize_lahman_table
-from truetalent.readers.parsing.source_table import Table, abbreviate_list
+from truetalent.readers.parsing.source_table import Table, abbreviate_list, describe_rows
 from truetalent.readers.recognition.aliases import normalize_header
 from truetalent.readers.recognition.counts import (
     check_bounds,
@@ -28,6 +28,7 @@ from truetalent.readers.recognition.rows import drop_non_data_rows
 from truetalent.readers.recognition.standings import read_standings
 from truetalent.schema import COUNTS, PLAYING_TIME, conform_table
 
+_MAXIMUM_STINTS = 3
 _LAHMAN_KEYS = {"playerid", "yearid"}
 # Columns of `stats` exports, which may hold Lahman's impossible rows.
 _EXPORT_KEYS = {"playerid", "season", "bbrefid", "retroid"}
@@ -89,7 +90,9 @@ def _read_lines(
         if zeroed:
             log.append(f"Read blanks or dashes as 0, which is never written: {', '.join(zeroed)}.")
     counts, formulas = derive_counts(table, layout, counts, role)
-    lines = _name_lines(table, layout, read_identity(table, layout, season, role)).hstack(counts)
+    lines = _name_lines(table, layout, read_identity(table, layout, season, role)).hstack(
+        counts.drop("singles", strict=False)
+    )
     log += check_bounds(table, layout, counts, role, lines["season"] if is_historical else None)
     if is_lahman:
         lines, formulas = lines.with_columns(normalize_lahman_table(lines, role)), []
@@ -106,13 +109,18 @@ def _read_lines(
 
 
 def _name_lines(table: Table, layout: Layout, identity: pl.DataFrame) -> pl.DataFrame:
-    """Name the rows that have no name or identifier: by team, by file or by row number."""
+    """Name the rows that have no name or identifier: by file, by team or by row number."""
     name = pl.format("Row {}", "_row")
+    has_several_seasons = identity["season"].n_unique() > 1
+    if "name" in layout and has_several_seasons:
+        is_anonymous = identity["name"].is_null() & identity["player_id"].is_null()
+        table.check_cells(layout["name"], is_anonymous, "is empty. Name the player in every row")
     if not layout.keys() & PLAYER_FIELDS:
-        if layout.keys() >= {"season", "age"} and identity["season"].n_unique() > 1:
-            # One player's career page.
+        is_game_log = "game_date" in layout and identity["team"].n_unique() <= _MAXIMUM_STINTS
+        if is_game_log or ("age" in layout and has_several_seasons):
+            # One player's game log or career page.
             name = pl.lit(table.source.rpartition(".")[0] or table.source)
-        elif not identity.select("season", "team").is_duplicated().any():
+        elif "game_date" in layout or identity.select("season", "team").is_unique().all():
             name = pl.coalesce("team", name)
     return identity.with_columns(
         name=pl.coalesce("name", pl.when(pl.col("player_id").is_null()).then(name))
@@ -123,7 +131,7 @@ def _keep_participants(part: Part) -> Part:
     """In a table of both roles, keep the players who appeared in this one."""
     others = ["bf", "h", "bb"] if part.table_name == "pitching" else []
     has_appeared = pl.sum_horizontal(PLAYING_TIME[part.table_name], *others) > 0
-    frame = part.frame.filter(has_appeared)
-    count = part.frame.height - frame.height
-    log = (f"Left out of {part.table_name}: {count} rows with no playing time.",) * bool(count)
-    return replace(part, frame=frame, log=(*part.log, *log))
+    absent = part.frame.filter(~has_appeared)["_row"]
+    entry = f"Left out of {part.table_name}, with no playing time: {describe_rows(absent)}."
+    log = (*part.log, entry) if len(absent) else part.log
+    return replace(part, frame=part.frame.filter(has_appeared), log=log)

@@ -19,8 +19,8 @@ _COUNT_FIELDS |= {"wins", "record"}
 _ADDITIVE_FIELDS = ("pa", "ab", "outs", "bf", "h", "bb", "so", "wins")
 # A glossary cell such as "1B=Singles" starts with a digit too.
 _COUNT_CELL = r"^\W*[\d⅓⅔][^=]*$|^\w{3}-\d+$"
-# An unlabelled row this many times larger than any labelled one is a subtotal.
-_SUBTOTAL_RATIO = 1.5
+# An unlabelled row this many times larger than any labelled one is a total.
+_SUBTOTAL_RATIO = 2
 # With fewer rows, one player can equal the sum of the others by chance.
 _MINIMUM_SUMMED_ROWS = 5
 
@@ -70,11 +70,14 @@ def _match_sums(table: Table, layout: Layout) -> pl.Series:
     counts = pl.DataFrame({name: table.parse_numbers(layout[name], strict=False) for name in names})
     size = pl.col(names[0])
     is_unlabelled = pl.all_horizontal(bool(labels), *(label.is_null() for label in labels))
-    is_subtotal = size > _SUBTOTAL_RATIO * pl.when(~is_unlabelled).then(size).max()
+    # A subtotal closes a block of labelled rows.
+    block = is_unlabelled.cum_sum(reverse=True)
+    is_subtotal = (2 * size == size.sum().over("block")) & (pl.len().over("block") > 2)
+    is_subtotal |= size > _SUBTOTAL_RATIO * pl.when(~is_unlabelled).then(size).max()
     is_sum = (size > 0) & pl.all_horizontal(2 * pl.col(n) == pl.col(n).sum() for n in names)
     # One player's "2TM" row is matched to his stints later.
     is_one_player = bool(labels) and all(label.n_unique() == 1 for label in labels)
     is_improbable = ((size > 0).sum() >= _MINIMUM_SUMMED_ROWS) & (len(names) > 1)
     is_improbable &= not is_one_player
     is_total = (is_unlabelled & (is_subtotal | is_sum)) | (is_sum & is_improbable)
-    return counts.select(is_total).to_series()
+    return counts.with_columns(block=block).select(is_total & (size > 0)).to_series()

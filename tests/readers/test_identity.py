@@ -134,6 +134,31 @@ def test_sources_contribute_different_columns(write_file):
     assert lines.select("pa", "h", "xwoba").rows() == [(10, 3, 0.4)]
 
 
+@pytest.mark.parametrize("team", ["", "Yankees"])
+def test_two_sites_describe_the_same_players(write_file, team):
+    counts = "".join(f"{index},Batter {index},NYY,{index + 20},5\n" for index in range(5))
+    rates = "".join(f"60{index},Batter {index},{team},{index + 20},.3,.4\n" for index in range(5))
+    paths = [
+        write_file("ID,Name,Team,PA,H\n" + counts + "7,Batter 7,- - -,30,5", "counts.csv"),
+        write_file("ID,Name,Team,PA,wOBA,xwOBA\n" + rates + f"607,Batter 7,{team},30,.3,.4"),
+    ]
+    lines = load_dataset(paths).get_table("batting")
+    assert lines.select("player_id", "team", "pa", "h", "xwoba").rows() == [
+        *((str(index), "NYY", index + 20, 5, 0.4) for index in range(5)),
+        ("7", "- - -", 30, 5, 0.4),
+    ]
+
+
+def test_season_line_beside_another_sources_stints_counts_once(write_file):
+    paths = [write_file(HEADER + STINTS), write_file("Name,Age,AB,H\nA,25,90,29", "season.csv")]
+    assert load_dataset(paths).get_table("batting")["ab"].to_list() == [60, 30]
+
+
+def test_team_files_give_a_traded_players_stints(write_file):
+    paths = [write_file(HEADER + row, f"{row[5:8]}.csv") for row in STINTS.split()]
+    assert load_dataset(paths).get_table("batting")["ab"].to_list() == [60, 30]
+
+
 def test_unlabelled_seasons_are_rejected(write_file):
     paths = [write_file(f"Name,AB,H\nA,{ab},3\nB,{ab},2", f"{ab}.csv") for ab in (8, 9)]
     with pytest.raises(InputError, match="--data 2024=PATH"):

@@ -24,7 +24,8 @@ _NAME_KEY = (
     .str.strip_chars("-")
     .replace("", "player")
 )
-_MAXIMUM_TEAMMATE_NAMESAKES = 3
+# More coincidences of name than this need another explanation.
+_MAXIMUM_NAMESAKES = 3
 
 
 def identify_players(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
@@ -34,11 +35,13 @@ def identify_players(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     and `_time` (playing time).
     """
     rows = _discard_local_identifiers(rows.with_columns(_key=_NAME_KEY))
+    rows, log = _unify_identifiers(rows)
     rows = rows.with_columns(_is_generated=pl.col("player_id").is_null())
     if rows["_is_generated"].any():
         rows = update_repeated_rows(rows, ["_key"], "player_id", _generate_identifiers)
         rows = rows.with_columns(pl.col("player_id").fill_null(pl.col("_key")))
-    rows, log = count_stints_once(rows)
+    rows, stint_log = count_stints_once(rows)
+    log += stint_log
     if rows["_is_generated"].any():
         _check_repeated_names(rows)
         rows = update_repeated_rows(rows, PLAYER_SEASON, "player_id", _separate_teammates)
@@ -68,6 +71,31 @@ def _discard_local_identifiers(rows: pl.DataFrame) -> pl.DataFrame:
             "belongs to another name. Give each player one identifier and one spelling."
         )
     return rows
+
+
+def _unify_identifiers(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
+    """Where sites identify the same players differently, keep the first source's identifiers."""
+    if rows["_source"].n_unique() == 1:
+        return rows, []
+    identifier = pl.col("player_id")
+    shared = (
+        rows.drop_nulls(["player_id", "_key"])
+        .unique(["_key", "_source", "player_id"], maintain_order=True)
+        .group_by("_key")
+        .agg(
+            _first=identifier.first(),
+            _differs=identifier.n_unique() > 1,
+            _is_shared=(pl.len() > 1) & pl.col("_source").is_unique().all(),
+        )
+        .filter("_is_shared")
+    )
+    # Under one kind of identifier, only the few namesakes differ.
+    count = int(shared["_differs"].sum())
+    if count <= max(_MAXIMUM_NAMESAKES, shared.height / 2):
+        return rows, []
+    first = pl.col("_key").replace_strict(shared["_key"], shared["_first"], default=None)
+    entry = f"Matched {count:,} players by name, since the sources' identifiers differ."
+    return rows.with_columns(player_id=pl.coalesce(first, identifier)), [entry]
 
 
 def _generate_identifiers(rows: pl.DataFrame) -> pl.DataFrame:
@@ -100,7 +128,7 @@ def _check_repeated_names(rows: pl.DataFrame) -> None:
     """Raise if so many names repeat within a team and season that they cannot be namesakes."""
     named = rows.filter("_is_generated", ~pl.col("_is_game"))
     repeats = named.filter(~pl.struct(*STINT, _LEVEL, "_source").is_first_distinct())
-    if repeats.height > max(_MAXIMUM_TEAMMATE_NAMESAKES, named.height / 3):
+    if repeats.height > max(_MAXIMUM_NAMESAKES, named.height / 3):
         row = repeats.row(0, named=True)
         raise InputError(
             f"{locate_row(row)}: {row['name']!r} is one of {repeats.height:,} names that repeat "

@@ -19,9 +19,10 @@ _IS_TOTAL = pl.col("_is_total")
 
 def count_stints_once(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     """Return the rows that hold each plate appearance once, and the log."""
-    rows, log = _drop_repeated_totals(_label_totals(rows))
+    rows = _label_totals(rows)
     if rows.select("_source", "_table").unique()["_table"].is_unique().all():
-        return rows, log
+        return _drop_repeated_totals(rows)
+    rows, log = _drop_repeated_totals(_align_sources(rows))
     rows, overlap_log = _merge_overlapping_sources(rows)
     return rows, log + overlap_log
 
@@ -73,6 +74,28 @@ def _label_totals(rows: pl.DataFrame) -> pl.DataFrame:
     )
     is_total = _IS_TOTAL | pl.col("team").str.contains(MULTIPLE_TEAMS)
     return rows.with_columns(_is_total=is_total.fill_null(False))
+
+
+def _align_sources(rows: pl.DataFrame) -> pl.DataFrame:
+    """Reconcile sources that omit the team, spell it differently, or list no stints."""
+    is_only_row = pl.len().over(*PLAYER_SEASON, "_source") == 1
+    rows = rows.with_columns(_is_only_row=is_only_row)
+    team, is_only_row = pl.col("team"), pl.col("_is_only_row")
+    has_stints = (~is_only_row).any().over(PLAYER_SEASON)
+    agrees = pl.all_horizontal(
+        pl.col("_time", "h").drop_nulls().n_unique().over(PLAYER_SEASON) <= 1
+    )
+    is_same_line = ~has_stints & (agrees | team.is_null())
+    stint_time = (TIME * ~is_only_row * ~_IS_TOTAL).sum().over(PLAYER_SEASON)
+    is_total = pl.when(has_stints).then(
+        _IS_TOTAL | (is_only_row & (team.is_null() | (stint_time == TIME)))
+    )
+    return rows.with_columns(
+        team=pl.when(is_same_line)
+        .then(team.first(ignore_nulls=True).over(PLAYER_SEASON))
+        .otherwise(team),
+        _is_total=is_total.otherwise(_IS_TOTAL & ~agrees),
+    )
 
 
 def _drop_repeated_totals(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:

@@ -45,7 +45,7 @@ def compute_home_field_comment():
     """Return Boston's 2018 odds and multiplier. A second row completes the two-team minimum."""
     standings = pl.DataFrame(
         {
-            "Team": ["Boston", "Opponents"],
+            "Team": ["Boston", "Mirror image"],
             "W": [108, 54],
             "L": [54, 108],
             "Home": ["57-24", "30-51"],

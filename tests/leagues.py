@@ -29,3 +29,8 @@ def simulate_league(seed, player_count, prior_size=200, trial_range=(30, 600)):
     rates = generator.dirichlet(prior_size * MEAN_RATES, player_count)
     counts = generator.multinomial(generator.integers(*trial_range, player_count), rates)
     return build_lines(counts), rates
+
+
+def match_covered(rows, talent):
+    """Flag the rows whose interval contains their true talent."""
+    return (rows["lower"].to_numpy() <= talent) & (talent <= rows["upper"].to_numpy())

@@ -17,8 +17,8 @@ SEPARATE_LEAGUES = (
 )
 # Stat definitions omit these where they are unrecorded.
 OPTIONAL_COUNTS = ("hbp", "sf", "sh", "ibb")
-# A position player with 20 innings is a two-way player, in both populations.
-_TWO_WAY_OUTS = 60
+# A position player with 20 innings or 2 starts is a two-way player, in both populations.
+_TWO_WAY_OUTS, _TWO_WAY_STARTS = 60, 2
 _PLAYER_SEASON = ["player_id", "season"]
 
 
@@ -59,6 +59,7 @@ def merge_stints(stints: pl.DataFrame, role: str) -> pl.DataFrame:
     aggregates = []
     for name, dtype in stints.drop(_PLAYER_SEASON).schema.items():
         column = pl.col(name)
+        merged: pl.Expr
         if name in OPTIONAL_COUNTS:
             merged = pl.when(column.count() > 0).then(column.sum())
         elif name in COUNTS[role]:
@@ -85,28 +86,37 @@ def merge_stints(stints: pl.DataFrame, role: str) -> pl.DataFrame:
 
 
 def add_role_flags(dataset: Dataset, lines: pl.DataFrame, role: str) -> pl.DataFrame:
-    """Add `is_batter` (pitched in at most half his games) and `is_pitcher`. Some are both."""
-    other_role = "pitching" if role == "batting" else "batting"
-    other = (
-        dataset.get_table(other_role)
-        .filter(match_seasons(lines["season"].unique().to_list()))
-        .group_by(_PLAYER_SEASON)
-        .agg(
-            _other_games=pl.when(pl.col("g").count() > 0).then(pl.col("g").sum()),
-            _other_time=pl.col(PLAYING_TIME[other_role]).sum(),
+    """Add `is_batter` (pitched in at most half his games) and `is_pitcher`. Some are both.
+
+    The flags describe the player's whole season, so `lines` may also be stints.
+    """
+    is_selected = match_seasons(lines["season"].unique().to_list())
+    games = pl.when(pl.col("g").count() > 0).then(pl.sum("g"))
+    is_two_way = (pl.sum("outs") >= _TWO_WAY_OUTS) | (pl.sum("gs") >= _TWO_WAY_STARTS)
+    totals = {
+        "pitching": {"_games_pitched": games, "_is_two_way": is_two_way},
+        "batting": {"_games": games},
+    }
+    flagged = lines.lazy()
+    for table_name, columns in totals.items():
+        table = dataset.get_table(table_name).lazy().filter(is_selected)
+        flagged = flagged.join(
+            table.group_by(_PLAYER_SEASON).agg(**columns),
+            on=_PLAYER_SEASON,
+            how="left",
+            nulls_equal=True,
+            maintain_order="left",
         )
-    )
-    games, games_pitched, outs = pl.col("g"), pl.col("_other_games"), pl.col("_other_time")
-    if role == "pitching":
-        games, games_pitched, outs = games_pitched, games, pl.col("outs")
     is_batter = pl.coalesce(
-        2 * games_pitched <= games, pl.col("position") != "P", pl.lit(role == "batting")
+        2 * pl.col("_games_pitched") <= pl.col("_games"),
+        pl.col("position") != "P",
+        pl.lit(role == "batting"),
     )
-    is_pitcher = ~is_batter | (outs.fill_null(0) >= _TWO_WAY_OUTS)
+    is_pitcher = ~is_batter | pl.col("_is_two_way").fill_null(False)
     return (
-        lines.join(other, on=_PLAYER_SEASON, how="left", nulls_equal=True, maintain_order="left")
-        .with_columns(is_batter=is_batter, is_pitcher=is_pitcher)
-        .drop("_other_games", "_other_time")
+        flagged.with_columns(is_batter=is_batter, is_pitcher=is_pitcher)
+        .drop("_games", "_games_pitched", "_is_two_way")
+        .collect()
     )
 
 

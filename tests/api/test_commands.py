@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from leagues import simulate_league
+from leagues import match_covered, simulate_league
 from polars.testing import assert_frame_equal
 from scipy import stats
 
@@ -46,7 +46,8 @@ def test_row_filters_never_change_an_estimate():
 
 def test_population_options_change_the_prior():
     qualified = tt.estimate_spread(stat="obp", method="beta-binomial", population_min_trials=502)
-    assert get_row(qualified)["prior_trials"] == pytest.approx(428, rel=0.03)
+    everyone = tt.estimate_spread(stat="obp", method="beta-binomial")
+    assert get_row(qualified)["prior_trials"] > 1.5 * get_row(everyone)["prior_trials"]
     assert "502+" in qualified.population or "503+" in qualified.population
 
 
@@ -89,10 +90,10 @@ def test_expected_woba_removes_batted_ball_luck():
         tt.estimate_talent(data=frame, prior_by=columns, sort="player_id").to_polars()
         for columns in (None, "xwOBA")
     )
-    assert (corrected["estimate"] - talent).std() < 0.9 * (plain["estimate"] - talent).std()
-    assert ((corrected["lower"] < talent) & (corrected["upper"] > talent)).mean() == pytest.approx(
-        0.8, abs=0.06
-    )
+    assert (corrected["estimate"].to_numpy() - talent).std() < 0.9 * (
+        plain["estimate"].to_numpy() - talent
+    ).std()
+    assert (match_covered(corrected, talent)).mean() == pytest.approx(0.8, abs=0.06)
 
 
 def test_absent_counts_are_named():

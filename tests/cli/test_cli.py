@@ -17,17 +17,18 @@ from truetalent.cli.main import program
 
 PROGRAM = [sys.executable, "-m", "truetalent"]
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
+PLAYER = "player_id name season team"
 ESTIMATES = "observed estimate lower upper"
 # Command -> arguments, and the columns that its records must carry.
 CASES = {
     "stats": (
         [],
-        "player_id name season team pa ab h doubles triples hr bb hbp so avg obp slg woba rc rc_per_out",
+        f"{PLAYER} pa ab h doubles triples hr bb hbp so avg obp slg woba rc rc_per_out",
     ),
     "talent": ([], f"player_id name season team stat trials {ESTIMATES}"),
     "spread": (
         [],
-        "season stat method player_count sd_observed sd_luck sd_talent lower upper prior_trials prior_mean",
+        "season stat method player_count sd_observed sd_luck sd_talent lower upper prior_trials",
     ),
     "teams": ([], f"season team wins losses {ESTIMATES} expected_wins runs expected_runs"),
     "simulate": (["Aaron Judge"], "stat observed mean median lower upper"),

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from leagues import MEAN_RATES, build_lines, simulate_league
+from leagues import MEAN_RATES, build_lines, match_covered, simulate_league
 from polars.testing import assert_frame_equal
 from scipy import optimize, stats
 
@@ -49,9 +49,7 @@ def test_simulated_spread_and_talent_are_recovered(method):
     assert spread["sd_talent"] == pytest.approx(np.sqrt(mean * (1 - mean) / 201), rel=0.08)
     assert spread["prior_mean"] == pytest.approx(mean, abs=0.003)
     rows = tt.estimate_talent(data=lines, stat="obp", method=method, sort="player_id").to_polars()
-    assert ((rows["lower"] <= talent) & (rows["upper"] >= talent)).mean() == pytest.approx(
-        0.8, abs=0.035
-    )
+    assert (match_covered(rows, talent)).mean() == pytest.approx(0.8, abs=0.035)
 
 
 def test_default_woba_intervals_cover_on_a_roster():
@@ -61,7 +59,7 @@ def test_default_woba_intervals_cover_on_a_roster():
         result = tt.estimate_talent(data=lines, sort="player_id")
         constants, rows = result.prior.league.constants, result.to_polars()
         talent = rates[:, 2:] @ [constants[f"w_{name}"] for name in ("bb", "1b", "2b", "3b", "hr")]
-        covered += list((rows["lower"] <= talent) & (rows["upper"] >= talent))
+        covered += list(match_covered(rows, talent))
     assert 0.75 <= np.mean(covered) <= 0.88
 
 

@@ -1,6 +1,7 @@
 import numpy as np
 import polars as pl
 import pytest
+from leagues import match_covered
 from scipy import optimize, special, stats
 
 import truetalent as tt
@@ -55,7 +56,7 @@ def test_intervals_cover_on_twelve_rows(prior_size, trial_range):
         talent = generator.beta(0.3 * prior_size, 0.7 * prior_size, 12)
         trials = generator.integers(*trial_range, 12)
         rows = shrink(generator.binomial(trials, talent), trials).to_polars()
-        covered += list((rows["lower"] <= talent) & (rows["upper"] >= talent))
+        covered += list(match_covered(rows, talent))
     assert 0.75 <= np.mean(covered) <= 0.88
 
 
@@ -102,6 +103,4 @@ def test_covariates_and_spread_are_recovered(row_count):
     rows, is_unseen = result.to_polars(), trials == 0
     assert result.prior.model.nodes.best_spread**-2 - 1 == pytest.approx(60, rel=0.1)
     assert rows["estimate"].to_numpy()[is_unseen] == pytest.approx(mean[is_unseen], abs=0.01)
-    assert ((rows["lower"] <= talent) & (rows["upper"] >= talent)).mean() == pytest.approx(
-        0.8, abs=0.025
-    )
+    assert (match_covered(rows, talent)).mean() == pytest.approx(0.8, abs=0.025)

@@ -55,10 +55,11 @@ def test_interval_agrees_with_the_bootstrap():
 
 
 def test_level_depends_on_the_prior():
+    # The expected levels come from full enumeration under the scaled priors.
     doubled, halved = (
         estimate_level(season=2019, prior=[k * a for a in tt.DAUB_PRIOR]) for k in (2, 0.5)
     )
-    assert (doubled["level"], halved["level"]) == pytest.approx((0.097, 0.111), abs=0.001)
+    assert (doubled["level"], halved["level"]) == pytest.approx((0.09403, 0.11377), abs=3e-4)
 
 
 @pytest.mark.parametrize("role", ["batting", "pitching"])

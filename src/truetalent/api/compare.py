@@ -7,7 +7,7 @@ from functools import partial
 import polars as pl
 from scipy import special
 
-from truetalent.api.estimates import describe_stats, tabulate_fits
+from truetalent.api.estimates import build_quality_sign, describe_stats, tabulate_fits
 from truetalent.api.estimation import SeasonFit, describe_fallbacks, describe_methods, fit_seasons
 from truetalent.api.estimator_options import parse_estimator_options
 from truetalent.api.options import (
@@ -38,11 +38,15 @@ from truetalent.stats.registry import MAIN_STATS, STATS
 from truetalent.talent.posterior import get_normal_quantile
 
 
-def _split_season(name: str) -> tuple[str, int | None]:
-    match = re.fullmatch(
-        r"(.*[^\W\d].*?)(?:\s+|\s*[:@]\s*)(1[89][0-9]{2}|20[0-9]{2})", name.strip()
+def _split_seasons(
+    names: list[str], defaults: tuple[int | None, ...]
+) -> tuple[list[str], list[int | None]]:
+    """Return the names without a trailing year, and that year or else the default."""
+    matches = [re.fullmatch(r"(.+?)[\s:@]+((?:18|19|20)[0-9]{2})", name.strip()) for name in names]
+    return (
+        [match[1] if match else name for match, name in zip(matches, names, strict=True)],
+        [int(match[2]) if match else year for match, year in zip(matches, defaults, strict=True)],
     )
-    return (match[1], int(match[2])) if match else (name, None)
 
 
 def _assign_seasons(season: SeasonOption) -> tuple[int | None, int | None]:
@@ -89,9 +93,7 @@ def _compare_estimates(
     difference = pl.col("first") - pl.col("second")
     deviation = (pl.col("first_sd") ** 2 + pl.col("second_sd") ** 2).sqrt()
     margin = get_normal_quantile(interval) * deviation
-    sign = pl.col("stat").replace_strict(
-        {name: 2 * s.higher_is_better - 1 for name, s in STATS[role].items()}
-    )
+    sign = build_quality_sign(role)
     rows = first.select("stat", first="estimate", first_sd="sd").join(
         second.select("stat", second="estimate", second_sd="sd"), on="stat", maintain_order="left"
     )
@@ -134,10 +136,7 @@ def compare_players(
         method, prior=prior, population_min_trials=population_min_trials
     )
     dataset = load_history(data, role, update, column, encoding)
-    names, years = zip(_split_season(first), _split_season(second), strict=True)
-    seasons = [
-        year or default for year, default in zip(years, _assign_seasons(season), strict=True)
-    ]
+    names, seasons = _split_seasons([first, second], _assign_seasons(season))
     player_ids = list(map(partial(identify_player, dataset), names, seasons, strict=True))
     role = _choose_role(dataset, player_ids, seasons, role, stat)
     careers = [set(select_career(dataset, i, role)["season"].drop_nulls()) for i in player_ids]

@@ -8,9 +8,15 @@ import polars as pl
 from truetalent.api.estimation import SeasonFit
 from truetalent.api.selection import EXTERNAL_IDENTIFIERS, IDENTITY_COLUMNS
 from truetalent.arrays import FloatArray
-from truetalent.output.table import ESTIMATE_COLUMNS
+from truetalent.output.table import ESTIMATE_COLUMNS, Column
 from truetalent.stats.columns import build_column
 from truetalent.stats.registry import STATS, get_inputs
+
+# The display of a table with one row per stat; see `describe_stats`.
+LUCK_COLUMNS = tuple(
+    Column(name, "Talent" if name == "estimate" else name.capitalize(), "row")
+    for name in (*ESTIMATE_COLUMNS, "luck")
+)
 
 
 def _compute_park_effect(fit: SeasonFit) -> FloatArray:
@@ -85,3 +91,9 @@ def describe_stats(role: str) -> list[pl.Expr]:
         pl.col("stat").replace({stat.name: stat.label for stat in stats}).alias("label"),
         pl.col("stat").replace({stat.name: stat.notation for stat in stats}).alias("_notation"),
     ]
+
+
+def build_quality_sign(role: str) -> pl.Expr:
+    """Return 1 where a higher value of the row's `stat` is better, else -1."""
+    signs = {name: 1 if stat.higher_is_better else -1 for name, stat in STATS[role].items()}
+    return pl.col("stat").replace_strict(signs)

@@ -144,8 +144,10 @@ class Population:
         if options.prior == "fitted":
             return prior
         given = (
-            options.prior if options.prior == "daub" else ",".join(f"{p:g}" for p in options.prior)
-        )  # type: ignore[union-attr]
+            ",".join(f"{p:g}" for p in options.prior)
+            if isinstance(options.prior, tuple)
+            else "Daub's"
+        )
         return replace(prior, population=f"none; the prior is {given}")
 
     def _build_given_model(self, options: EstimatorOptions) -> SampleModel | EventModel | None:

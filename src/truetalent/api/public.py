@@ -1,8 +1,10 @@
 """Every name that `import truetalent` offers."""
 
 from truetalent.api.compare import compare_players
+from truetalent.api.player import get_player_summary
 from truetalent.api.prior_files import read_prior, write_prior
 from truetalent.api.replacement import estimate_replacement_level
+from truetalent.api.report import write_report
 from truetalent.api.result import Result
 from truetalent.api.shrink import shrink_rates
 from truetalent.api.simulate import simulate_season
@@ -40,10 +42,12 @@ __all__ = [
     "estimate_team_talent",
     "fit_dirichlet",
     "fit_mixture",
+    "get_player_summary",
     "load_dataset",
     "load_stats",
     "read_prior",
     "shrink_rates",
     "simulate_season",
     "write_prior",
+    "write_report",
 ]

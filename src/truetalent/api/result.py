@@ -30,7 +30,8 @@ DEFAULT_TOP = 20
 class Result:
     """Rows, how to display them, and what was fitted to produce them.
 
-    `display_frame` replaces `frame` in tables only. `fits` holds fitted values by season.
+    `display_frame` replaces `frame` in tables only, and `details` are further tables, by name.
+    `fits` holds fitted values, such as each season's prior.
     """
 
     frame: pl.DataFrame
@@ -45,6 +46,7 @@ class Result:
     input_paths: tuple[Path, ...] = ()
     display_frame: pl.DataFrame | None = None
     default_top: int = DEFAULT_TOP
+    details: Mapping[str, Result] = field(default_factory=dict)
 
     def to_polars(self) -> pl.DataFrame:
         """Return every row at full precision."""
@@ -77,13 +79,16 @@ class Result:
         rows = self.frame if self.display_frame is None else self.display_frame
         shown = rows.head(top or self.default_top)
         remainder = f"Showing {shown.height:,} of {rows.height:,} rows; --top N shows more."
-        return shown, [remainder] * (shown.height < rows.height) + self.list_notes()
+        is_truncated = bool(self.columns) and shown.height < rows.height
+        return shown, [remainder] * is_truncated + self.list_notes()
 
     def format_text(self, top: int | None = None) -> str:
         """Return the first `top` rows as an 80-column table with its title and notes."""
         rows, notes = self.select_top(top)
-        parts = wrap_text(self.title), format_table(rows, self.columns), wrap_text("\n".join(notes))
-        return "\n\n".join(parts).rstrip()
+        table = format_table(rows, self.columns) if self.columns else ""
+        details = (detail.format_text(top) for detail in self.details.values())
+        parts = wrap_text(self.title), table, *details, wrap_text("\n".join(notes))
+        return "\n\n".join(filter(None, parts))
 
     def __len__(self) -> int:
         return self.frame.height
@@ -95,4 +100,5 @@ class Result:
         rows, notes = self.select_top(None)
         footer = "<br>".join(map(html.escape, notes))
         table = format_html_table(rows, self.columns)
+        table += "".join(detail._repr_html_() for detail in self.details.values())
         return f"<p><b>{html.escape(self.title)}</b></p>{table}<p><small>{footer}</small></p>"

@@ -64,8 +64,10 @@ def _read_means(table: Table, indexes: list[int], covariates: pl.DataFrame | Non
     table.check_cells(
         indexes[1], (errors < 0).fill_null(False), "is negative, so it is not a standard error"
     )
-    for index, values in zip(indexes, (means, errors), strict=True):
-        table.check_cells(index, (values.abs() > _MAGNITUDE_LIMIT).fill_null(False), "is too large")
+    for index, numbers in zip(indexes, (means, errors), strict=True):
+        table.check_cells(
+            index, (numbers.abs() > _MAGNITUDE_LIMIT).fill_null(False), "is too large"
+        )
     is_recorded = (means.is_not_null() & errors.is_not_null()).to_numpy()
     with np.errstate(divide="ignore", over="ignore"):
         precisions = np.where(is_recorded, 1 / errors.to_numpy() ** 2, 0)

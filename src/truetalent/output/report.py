@@ -1,7 +1,7 @@
 """A self-contained HTML page of tables, charts and a view per player."""
 
 import base64
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -65,7 +65,6 @@ def render_report(
     introduction: Sequence[str],
     sections: Sequence[Section],
     player_tables: Sequence[Table],
-    glossary: Mapping[str, str],
 ) -> str:
     """Return the page. Each player's rows of `player_tables` appear only in his own view."""
     player_indexes: dict[str, int] = {}
@@ -94,6 +93,5 @@ def render_report(
         introduction=introduction,
         sections=described,
         details=details,
-        glossary=glossary,
         visible_row_count=_VISIBLE_ROW_COUNT,
     )

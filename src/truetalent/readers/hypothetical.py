@@ -23,7 +23,7 @@ def _parse_entries(line: str | Mapping[str, int], role: str) -> Counter[str]:
     counts: Counter[str] = Counter()
     for entry in entries:
         match = re.fullmatch(r"\s*(\w+)\s*=\s*([0-9]{1,6})\s*", entry.lower())
-        name = match and _ALIASES.get(match[1], match[1])
+        name = _ALIASES.get(match[1], match[1]) if match else ""
         if match is None or name not in COUNTS[role] or name in counts:
             raise InputError(
                 f"Invalid or repeated entry {entry!r} in --line. Write a {role} line as "

@@ -103,7 +103,7 @@ def fit_subsample_prior(
     luck_terms = (sample.within_variance + squares) / size
     observed, luck = variances or (float(observed_terms.mean()), float(luck_terms.mean()))
     # Without any variation, the smoothed pooled variance keeps the intervals open.
-    luck = luck or sample.trial_variance / size
+    luck = luck if luck * size > 1e-6 * sample.trial_variance else sample.trial_variance / size
     standard_error = max(
         float((observed_terms - luck_terms).std(ddof=1)) / count**0.5,
         luck * size * (2 / float(trials @ trials)) ** 0.5,

@@ -16,6 +16,8 @@ from truetalent.errors import ConvergenceError
 from truetalent.talent.newton import maximize_batch
 
 _NODE_COUNT = 16
+# An exactly flat hyperprior, of power 0, covers too little where the spread is large.
+_SPREAD_POWER = 0.15
 # Nodes this far below the best log density hold no appreciable mass.
 _LOG_DENSITY_RANGE = 8.0
 # The spread of more rows than this comes from a systematic sample; the mean uses every row.
@@ -138,7 +140,7 @@ def _find_vertex(spreads: FloatArray, log_likelihoods: FloatArray, is_from_zero:
 
 def _integrate_spread(rows: Rows) -> Nodes:
     """Narrow a grid of spreads until it resolves their posterior."""
-    half_cauchy_scale, limit = (0.3, 0.98) if rows.is_binomial else (2.0, 20.0)
+    half_cauchy_scale, limit = (0.7, 0.98) if rows.is_binomial else (4.0, 20.0)
     spreads = np.geomspace(limit / 2000, limit, _NODE_COUNT // 2)
     coefficients = np.zeros((len(spreads), rows.design.shape[1]))
     if rows.is_binomial:
@@ -148,7 +150,9 @@ def _integrate_spread(rows: Rows) -> Nodes:
     for round_index in range(12):
         log_likelihoods, coefficients, information = _fit_means(rows, spreads, coefficients)
         log_densities = log_likelihoods - np.linalg.slogdet(information).logabsdet / 2
-        log_densities -= np.log1p((spreads / half_cauchy_scale) ** 2)
+        log_densities += _SPREAD_POWER * np.log(spreads) - np.log1p(
+            (spreads / half_cauchy_scale) ** 2
+        )
         kept = np.flatnonzero(log_densities > log_densities.max() - _LOG_DENSITY_RANGE)
         if round_index and (len(kept) >= _NODE_COUNT // 2 or high < 1e-5 * limit):
             break

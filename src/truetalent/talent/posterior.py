@@ -59,7 +59,6 @@ class StatPosterior:
         from scipy import special
 
         mean, variance = self.mean, np.maximum(self.variance, 1e-18)
-        quantile: FloatArray
         if self.shape == "beta":
             mean = mean.clip(1e-12, 1 - 1e-12)
             size = np.maximum(mean * (1 - mean) / variance - 1, 1e-3)
@@ -71,12 +70,19 @@ class StatPosterior:
             quantile = special.gammaincinv(size, probability) * np.sqrt(variance / size)
         else:
             quantile = mean + special.ndtri(probability) * np.sqrt(self.variance)
-        return quantile
+        return np.asarray(quantile, dtype=float)
 
     def compute_interval(self, interval: float) -> tuple[FloatArray, FloatArray]:
         """Return the central interval, extended to the mean where skew leaves the mean outside."""
         tail = (1 - interval) / 2
         lower, upper = self.compute_quantile(tail), self.compute_quantile(1 - tail)
+        if self.shape == "beta":
+            # At a mean of nearly 0 or 1 the quantiles collapse and hide the variance.
+            is_collapsed = np.minimum(self.mean, 1 - self.mean) ** 2 < 0.1 * self.variance
+            margin = is_collapsed * get_normal_quantile(interval) * np.sqrt(self.variance)
+            return np.minimum(lower, self.mean - margin).clip(0), np.maximum(
+                upper, self.mean + margin
+            ).clip(max=1)
         return np.minimum(lower, self.mean), np.maximum(upper, self.mean)
 
 

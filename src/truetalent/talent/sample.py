@@ -58,7 +58,7 @@ class Sample:
         if bounds is None:
             precisions = 1 / (talent_variance + self.trial_variance / self.trials)
             bounds = bound_deviation(
-                talent_variance, np.sqrt(2 / (precisions @ precisions)), interval
+                talent_variance, (2 / float(precisions @ precisions)) ** 0.5, interval
             )
         mean = np.average(self.values, weights=self.trials)
         # A beta prior's size is mean * (1 - mean) / variance - 1.

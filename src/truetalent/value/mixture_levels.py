@@ -13,7 +13,7 @@ from truetalent.errors import ConvergenceError, InsufficientDataError
 from truetalent.stats.events import count_events
 from truetalent.talent.dirichlet import build_pessimistic_prior, fit_dirichlet, get_outcome_matrix
 from truetalent.talent.posterior import get_normal_quantile
-from truetalent.value.mixture import build_binning_matrix, fit_histograms
+from truetalent.value.mixture import Mixtures, build_binning_matrix, fit_histograms
 from truetalent.value.population import LevelRequest
 from truetalent.value.predictive import Atoms, predict_batters, predict_pitchers
 
@@ -125,6 +125,16 @@ def _compute_standard_errors(
     return np.sqrt(np.bincount(clusters["fit"], clusters["term"].to_numpy() ** 2, len(influence)))
 
 
+def _select_components(mixtures: Mixtures, role: str) -> IntArray:
+    """Return the index of each mixture's replacement component."""
+    if role == "batting":
+        return np.full(len(mixtures.means), mixtures.means.shape[1] - 2)
+    # Pitchers have a light tail component whose mean lands anywhere, so Daub's second highest mean
+    # fails. Of the two heaviest components, replacement is the one with the worse FIP.
+    worse: IntArray = mixtures.weights.argsort(axis=1)[:, -2:].max(axis=1)
+    return worse
+
+
 def _estimate_levels(request: LevelRequest, season_count: int) -> pl.DataFrame:
     """Fit each season together with the `season_count` - 1 before it."""
     predictive, league = compute_predictive(request), request.league
@@ -140,11 +150,7 @@ def _estimate_levels(request: LevelRequest, season_count: int) -> pl.DataFrame:
         masses[targets[targets >= 0]] += season_masses[targets >= 0]
     totals = masses.sum(axis=1, keepdims=True).clip(1e-300)
     mixtures = fit_histograms(nodes, masses / totals, request.component_count)
-    # Daub takes the second highest mean. For pitchers the widest component's mean lands anywhere,
-    # so the second narrowest component is taken.
-    component = np.full(len(years), request.component_count - 2)
-    if request.role == "pitching":
-        component = mixtures.variances.argsort(axis=1)[:, 1]
+    component = _select_components(mixtures, request.role)
     selected = np.arange(len(years)), component
     errors = _compute_standard_errors(
         request, mixtures.influence[selected] / totals @ binning.T, windows

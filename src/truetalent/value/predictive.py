@@ -22,6 +22,7 @@ _SMALL_MARGIN = 0.5
 _GRID_HALF_WIDTH = 4.3
 _GRID_SIZE, _SMALL_GRID_SIZE, _GAUSS_NODE_COUNT = 12, 24, 8
 _SKEW_STEP, _SKEW_LIMIT = 0.01, 6.0
+_SMALL_SAMPLE = 80
 _BASES = np.arange(5.0)
 _FIP_WEIGHTS = {"strikeout": -2, "walk": 3, "home run": 13}
 
@@ -79,16 +80,26 @@ def _build_count_grid(
 
 
 @cache
-def _tabulate_gamma_rules() -> tuple[FloatArray, FloatArray]:
+def _tabulate_gamma_rules(node_count: int) -> tuple[FloatArray, FloatArray]:
     """Return Gauss nodes and weights (nodes by skewness) of the standardized gamma distribution."""
     skew = np.arange(0, _SKEW_LIMIT + _SKEW_STEP, _SKEW_STEP)[:, None]
-    degree = np.arange(_GAUSS_NODE_COUNT)
+    degree = np.arange(node_count)
     # Golub and Welsch: the nodes are the eigenvalues of the Laguerre recurrence's matrix.
-    jacobi = np.zeros((len(skew), _GAUSS_NODE_COUNT, _GAUSS_NODE_COUNT))
+    jacobi = np.zeros((len(skew), node_count, node_count))
     jacobi[:, degree, degree] = degree * skew
     jacobi[:, degree[1:], degree[:-1]] = np.sqrt(degree[1:] * (1 + degree[:-1] * skew**2 / 4))
     nodes, vectors = np.linalg.eigh(jacobi)
     return np.ascontiguousarray(nodes.T), np.ascontiguousarray(vectors[:, 0].T ** 2)
+
+
+def _iterate_gamma_rule(
+    mean: FloatArray, deviation: FloatArray, skew: FloatArray, node_count: int
+) -> Iterator[tuple[FloatArray, FloatArray]]:
+    """Yield the values and weights of a Gauss rule that matches the three moments."""
+    rule = np.rint(np.abs(skew).clip(max=_SKEW_LIMIT) / _SKEW_STEP).astype(np.intp)
+    deviation = np.copysign(deviation, skew)
+    for nodes, weights in zip(*_tabulate_gamma_rules(node_count), strict=True):
+        yield mean + deviation * nodes.take(rule), weights.take(rule)
 
 
 def _compute_log_factor(on_base: FloatArray, trials: FloatArray) -> FloatArray:
@@ -102,13 +113,13 @@ def _enumerate_total_bases(
     """Yield the exact atoms of each number of times on base up to `_ENUMERATION_LIMIT`."""
     total = alpha[:, 1:].sum(axis=1)
     counts = np.arange(1.0, _ENUMERATION_LIMIT + 1)[:, None]
-    masses = _compute_beta_binomial(counts, trials, total, alpha[:, 0]) * (counts < trials)
+    count_masses = _compute_beta_binomial(counts, trials, total, alpha[:, 0]) * (counts < trials)
     # Single precision halves the memory traffic, and its rounding is far below the bin width.
     hits, masses, log_factors, log_bases, scales = (
         np.ascontiguousarray(values, dtype=np.float32)
         for values in (
             alpha[:, 1:].T,
-            masses,
+            count_masses,
             _compute_log_factor(counts, trials),
             np.log10(np.arange(1, 4 * _ENUMERATION_LIMIT + 1))[:, None],
             counts / (total + counts - 1),
@@ -122,7 +133,7 @@ def _enumerate_total_bases(
         drawn = np.zeros((len(hits), base_limit + 1, len(players)), np.float32)
         for bases, part in enumerate(previous):
             np.multiply(part, scales[index], out=drawn[bases, bases : bases + len(part)])
-        probabilities = drawn.sum(axis=0) / (index + 1)
+        probabilities = drawn.sum(axis=0) / np.float32(index + 1)
         yield Atoms(
             players, log_bases[:base_limit] + log_factors[index], probabilities[1:] * masses[index]
         )
@@ -135,12 +146,10 @@ def _integrate_total_bases(
     on_base, masses = _build_count_grid(
         trials, alpha[:, 1:].sum(axis=1), alpha[:, 0], minimum, trials - 1, node_count
     )
-    mean, deviation, skew = _compute_cumulants(on_base, alpha[:, 1:], _BASES)
-    rule = np.rint(np.abs(skew).clip(max=_SKEW_LIMIT) / _SKEW_STEP).astype(np.intp)
-    deviation, log_factors = np.copysign(deviation, skew), _compute_log_factor(on_base, trials)
-    for nodes, weights in zip(*_tabulate_gamma_rules(), strict=True):
-        bases = mean + deviation * nodes.take(rule)
-        probabilities = masses * weights.take(rule) * (bases > 0.5)
+    log_factors = _compute_log_factor(on_base, trials)
+    cumulants = _compute_cumulants(on_base, alpha[:, 1:], _BASES)
+    for bases, weights in _iterate_gamma_rule(*cumulants, _GAUSS_NODE_COUNT):
+        probabilities = masses * weights * (bases > 0.5)
         yield Atoms(players, np.log10(np.maximum(bases, 0.5)) + log_factors, probabilities)
 
 
@@ -160,6 +169,37 @@ def predict_batters(players: IntArray, alpha: FloatArray, trials: FloatArray) ->
         yield from _integrate_total_bases(*large, 1, _GRID_SIZE)
 
 
+def _integrate_fip(
+    players: IntArray,
+    alpha: FloatArray,
+    trials: FloatArray,
+    innings_per_out: FloatArray,
+    constant: FloatArray,
+    node_count: int,
+) -> Iterator[Atoms]:
+    """Yield atoms from grids of outs and home runs, and a gamma rule for strikeouts and walks."""
+    out_alpha, reach_alpha, home_run_alpha = alpha[:, :2], alpha[:, 2:4], alpha[:, 4]
+    out_grid = _build_count_grid(
+        trials, out_alpha.sum(axis=1), alpha[:, 2:].sum(axis=1), 1, trials, _GRID_SIZE
+    )
+    for outs, out_mass in zip(*out_grid, strict=True):
+        reached, innings = trials - outs, outs * innings_per_out
+        home_runs, masses = _build_count_grid(
+            reached, home_run_alpha, reach_alpha.sum(axis=1), 0, reached, _GRID_SIZE
+        )
+        masses *= out_mass / masses.sum(axis=0)
+        strikeouts = _compute_cumulants(outs, out_alpha, np.array([0.0, _FIP_WEIGHTS["strikeout"]]))
+        walks = _compute_cumulants(
+            reached - home_runs, reach_alpha, np.array([_FIP_WEIGHTS["walk"], 0.0])
+        )
+        mean = _FIP_WEIGHTS["home run"] * home_runs + strikeouts[0] + walks[0]
+        deviation = np.hypot(strikeouts[1], walks[1])
+        skew = (strikeouts[2] * strikeouts[1] ** 3 + walks[2] * walks[1] ** 3) / deviation**3
+        for runs, weights in _iterate_gamma_rule(mean, deviation, skew, node_count):
+            fip = runs / innings + constant
+            yield Atoms(players, np.log10(np.maximum(fip, 1e-9)), masses * weights * (fip > 0))
+
+
 def predict_pitchers(
     players: IntArray,
     alpha: FloatArray,
@@ -170,28 +210,15 @@ def predict_pitchers(
     """Yield atoms of FIP, omitting seasons without an out and those at or below zero.
 
     `alpha` is the posterior over outs in play, strikeouts, walks, hits in play and home runs.
-    Outs and home runs are on grids; given them, strikeouts and walks are nearly normal.
     """
-    out_alpha, reach_alpha, home_run_alpha = alpha[:, :2], alpha[:, 2:4], alpha[:, 4]
-    out_grid = _build_count_grid(
-        trials, out_alpha.sum(axis=1), alpha[:, 2:].sum(axis=1), 1, trials, 12
-    )
-    for outs, out_mass in zip(*out_grid, strict=True):
-        reached = trials - outs
-        home_runs, masses = _build_count_grid(
-            reached, home_run_alpha, reach_alpha.sum(axis=1), 0, reached, 10
-        )
-        masses *= out_mass / masses.sum(axis=0)
-        strikeouts = _compute_cumulants(outs, out_alpha, np.array([0.0, _FIP_WEIGHTS["strikeout"]]))
-        walks = _compute_cumulants(
-            reached - home_runs, reach_alpha, np.array([_FIP_WEIGHTS["walk"], 0.0])
-        )
-        mean = _FIP_WEIGHTS["home run"] * home_runs + strikeouts[0] + walks[0]
-        deviation = np.hypot(strikeouts[1], walks[1])
-        for node, weight in zip(*np.polynomial.hermite_e.hermegauss(3), strict=True):
-            fip = (mean + node * deviation) / (outs * innings_per_out) + constant
-            yield Atoms(
-                players,
-                np.log10(np.maximum(fip, 1e-9)),
-                masses * (weight / np.sqrt(2 * np.pi)) * (fip > 0),
+    # A small sample's FIP can approach zero, where its logarithm needs many nodes.
+    for group, node_count in ((trials < _SMALL_SAMPLE, 12), (trials >= _SMALL_SAMPLE, 3)):
+        if group.any():
+            yield from _integrate_fip(
+                players[group],
+                alpha[group],
+                trials[group],
+                innings_per_out[group],
+                constant[group],
+                node_count,
             )

@@ -58,5 +58,6 @@ def draw_career(figure: Figure, *, rows: pl.DataFrame, title: str, subtitle: str
     panels = figure.subplots(len(roles), squeeze=False, sharex=True)[:, 0]
     for axes, role_rows in zip(panels, roles, strict=True):
         _draw_role(axes, role_rows)
+        axes.label_outer()
     panels[0].legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0)
     add_titles(figure, title, subtitle)

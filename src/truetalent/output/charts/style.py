@@ -93,9 +93,18 @@ def add_titles(figure: Figure, title: str, subtitle: str) -> None:
     """Add a bold title and a grey subtitle above the axes. Call it after setting the size."""
     width, height = figure.get_size_inches()
     offset = 0.12
-    for text, size, style in ((title, 13, {"weight": "bold"}), (subtitle, 9.5, {"color": GREY})):
+    styles = ((title, 13, "bold", TEXT_COLOR), (subtitle, 9.5, "normal", GREY))
+    for text, size, weight, color in styles:
         lines = textwrap.wrap(sanitize_text(text), int(width * (125 if size < 12 else 108) / size))
-        figure.text(0.012, 1 - offset / height, "\n".join(lines), size=size, va="top", **style)
+        figure.text(
+            0.012,
+            1 - offset / height,
+            "\n".join(lines),
+            size=size,
+            va="top",
+            weight=weight,
+            color=color,
+        )
         offset += len(lines) * size / 72 * 1.2 + 0.06
     figure.set_layout_engine("constrained", rect=(0, 0, 0.99, 1 - offset / height))
 

@@ -16,7 +16,8 @@ function createElement(tag, ...children) {
 
 function filterRows(board) {
   const terms = normalizeText(searchInput.value).split(/[\s,]+/);
-  const limit = board.isExpanded ? Infinity : visibleRowCount;
+  const isShort = board.body.rows.length <= 2 * visibleRowCount;
+  const limit = board.isExpanded || isShort ? Infinity : visibleRowCount;
   let matchCount = 0;
   for (const row of board.body.rows) {
     row.searchText ??= normalizeText(listTexts(row.cells).join(" "));
@@ -24,7 +25,7 @@ function filterRows(board) {
     matchCount += isMatch;
     row.hidden = !isMatch || matchCount > limit;
   }
-  const isLong = matchCount > visibleRowCount;
+  const isLong = matchCount > visibleRowCount && !isShort;
   const summary = isLong ? `${Math.min(matchCount, limit)} of ${matchCount} rows` : "";
   board.status.textContent = matchCount ? summary : "No rows match the search.";
   board.toggle.hidden = !isLong;

@@ -28,10 +28,10 @@ from truetalent.api.selection import (
 )
 from truetalent.api.war_context import list_seasons
 from truetalent.api.war_display import (
-    REQUIREMENTS,
     describe_absent_components,
     describe_cost,
     describe_population,
+    describe_requirement,
     describe_valuation,
     list_columns,
 )
@@ -99,7 +99,8 @@ def _check_valued(valuation: Valuation) -> None:
     """Raise if no line has a value, or if the replacement method gave no level at all."""
     if valuation.rows["runs_above_average"].count() == 0:
         needs = "; ".join(
-            f"{role} needs {REQUIREMENTS[f'{role}_runs']}" for role in valuation.baselines
+            f"{role} {describe_requirement(valuation, f'{role}_runs')}"
+            for role in valuation.baselines
         )
         sources = dict.fromkeys((valuation.context.dataset.source, valuation.context.league.source))
         raise InsufficientDataError(

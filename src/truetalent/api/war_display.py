@@ -14,7 +14,7 @@ from truetalent.value.runs import COMPONENTS
 from truetalent.value.salaries import compute_cost_per_win
 from truetalent.value.wins import RUN_COLUMNS
 
-REQUIREMENTS = {
+_REQUIREMENTS = {
     "batting_runs": "AB, H, 2B, 3B, HR and BB",
     "baserunning_runs": "SB or GIDP",
     "fielding_runs": "Lahman's Fielding table",
@@ -26,6 +26,13 @@ _RUN_LABELS = ("Bat", "Run", "Fld", "Pos", "Pit", "Repl")
 _LEADERS_ONLY_SHARE = 0.25
 
 
+def describe_requirement(valuation: Valuation, component: str) -> str:
+    """Return the input that a component needs, such as "needs SB or GIDP"."""
+    return f"needs {_REQUIREMENTS[component]}" + ", in the baseline too" * bool(
+        valuation.options.baseline
+    )
+
+
 def describe_absent_components(valuation: Valuation, rows: pl.DataFrame) -> list[str]:
     """Return notes on the components that are null in all of `rows`, or in some."""
     absent, incomplete = [], []
@@ -33,7 +40,7 @@ def describe_absent_components(valuation: Valuation, rows: pl.DataFrame) -> list
         for name in COMPONENTS[role]:
             label = name.removesuffix("_runs")
             if rows[name].count() == 0:
-                absent.append(f"{label} (needs {REQUIREMENTS[name]})")
+                absent.append(f"{label} ({describe_requirement(valuation, name)})")
             elif null_count := rows[name].null_count():
                 incomplete.append(f"{label} in {null_count:,}")
     notes = [f"Absent components: {'; '.join(absent)}."] * bool(absent)

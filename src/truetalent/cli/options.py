@@ -87,7 +87,7 @@ OPTIONS: dict[str, Settings] = {
     "share": _define("SHARE", "The heuristic's share of the mean. Default: 0.8.", type=float),
     "replacement": _define_choice("Default: standard", REPLACEMENT_METHODS),
     "pitching_basis": _define_choice("Default: fip", ("fip", "runs-allowed")),
-    "baseline": _define_path("The league's lines, for a single team's file.", multiple=True),
+    "baseline": _define_path("A single team's league: its lines, or lahman.", multiple=True),
     "career": _define_flag("Sum each player's seasons."),
     "ageing": _define_flag("Show the ageing curves by event."),
     "by_season": _define_flag("Score each season separately."),

@@ -78,6 +78,14 @@ def test_game_log_is_summed(read_lines, header):
     assert lines.select("name", "ab").rows() == [("A", 12), ("B", 3)]
 
 
+def test_game_logs_in_several_files_are_summed(write_file):
+    paths = [
+        write_file("Date,Name,AB,H\n4/1,A,4,1\n4/2,A,3,1", "april.csv"),
+        write_file("Date,Name,AB,H\n5/1,A,5,1", "may.csv"),
+    ]
+    assert load_dataset(paths).get_table("batting")["ab"].sum() == 12
+
+
 def test_game_log_without_names_is_one_player(read_lines):
     lines = read_lines("Date,Team,AB,H\n2024-04-01,X,4,1\n2024-04-02,X,3,2\n,,7,3")
     assert lines.select("name", "ab").rows() == [("lines", 7)]

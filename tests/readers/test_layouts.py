@@ -68,6 +68,12 @@ def test_pitching_file_provides_nothing_else(write_file, name):
     assert list(load_dataset(write_file(PITCHING[name]), role="batting").loaders) == ["pitching"]
 
 
+def test_ncaa_starts_are_the_pitching_ones(read_lines):
+    content = "Player\tGP\tGS\tApp\tGS\tIP\tHR\tSO\n"
+    content += "A\t55\t53\t9\t5\t20\t\xa0\t9\nB\t4\t0\t4\t\xa0\t9\t1\t3"
+    assert read_lines(content, "pitching").select("g", "gs", "hr").rows() == [(9, 5, 0), (4, 0, 1)]
+
+
 def test_role_settles_a_table_of_either_role(read_lines):
     content = "Name,PA,SO,BB\nPlayer 1,200,50,20"
     assert read_lines(content)["pa"][0] == 200

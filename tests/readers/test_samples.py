@@ -37,6 +37,11 @@ def test_unusable_files_are_rejected(shared_directory, name, message):
         load_dataset(shared_directory / "samples" / name)
 
 
+def test_ncaa_blanks_are_zeros(shared_directory):
+    lines = load_dataset(shared_directory / "samples/ncaa_pitching_2013.csv").get_table("pitching")
+    assert lines.select("gs", "h", "hr", "so").null_count().row(0) == (0, 0, 0, 0)
+
+
 def test_basketball_file_keeps_its_rows(shared_directory):
     table = read_table(shared_directory / "samples/nba_totals_2025.csv", required=["FT", "FTA"])
     assert (table.frame.height, table.frame["FT"].sum()) == (86, 8150)

@@ -202,9 +202,9 @@ def _choose_columns(table: Table, candidates: Candidates) -> Layout:
         if field not in _REPEATABLE_FIELDS and not field.startswith("reported_"):
             table.check_identical(repeats)
         layout[field] = indexes[0]
-        if field == "gs" and "g" in candidates:
-            # NCAA's tables have a GS beside games played and another beside games pitched.
-            layout[field] = min(repeats, key=lambda index: abs(index - candidates["g"][0]))
+        if field == "gs":
+            # NCAA's tables have starts at any position too, which are never fewer.
+            layout[field] = min(repeats, key=lambda i: table.parse_numbers(i, strict=False).sum())
     # "Year" may be a college class, and "Pos" a rank.
     if "season" in layout and not table.get_text(layout["season"]).str.contains("[0-9]{2}").any():
         del layout["season"]

@@ -86,9 +86,10 @@ def _align_sources(rows: pl.DataFrame) -> pl.DataFrame:
         pl.col("_time", "h").drop_nulls().n_unique().over(PLAYER_SEASON) <= 1
     )
     is_same_line = ~has_stints & (agrees | team.is_null())
+    is_season_line = is_only_row & ~pl.col("_is_game").fill_null(True)
     stint_time = (TIME * ~is_only_row * ~_IS_TOTAL).sum().over(PLAYER_SEASON)
     is_total = pl.when(has_stints).then(
-        _IS_TOTAL | (is_only_row & (team.is_null() | (stint_time == TIME)))
+        _IS_TOTAL | (is_season_line & (team.is_null() | (stint_time == TIME)))
     )
     return rows.with_columns(
         team=pl.when(is_same_line)

@@ -34,21 +34,21 @@ def choose_separator(text: str, score_header: HeaderScorer) -> str:
 def split_cells(text: str, separator: str, source: str) -> tuple[pl.DataFrame, pl.Series]:
     """Return every row of `text` as strings, and the number of cells that each row has."""
     check_size(source, text.count("\n"), "rows")
-    content = unquoted = f"{text}\n".encode()
+    content = unquoted = text.encode()
     if '"' in text:
         quoted_cell = f'(^|[\n{re.escape(separator)}])"(?:[^"]|"")*"'
         # The marker "\0" exposes text that follows a closing quote.
         marked = pl.Series([text]).str.replace_all(quoted_cell, "$1\0")
         if marked.str.contains(f'"|\0[^\n{re.escape(separator)}]').item():
             return split_cells(_repair_quotes(text, separator, source), separator, source)
-        unquoted = f"{marked.item()}\n".encode()
+        unquoted = marked.item().encode()
     count = pl.first().str.count_matches(separator, literal=True) + 1
     cell_counts = pl.scan_lines(unquoted).select(count).collect(engine="streaming").to_series()
-    column_count = cell_counts.top_k(1).item()
+    column_count = max(cell_counts.top_k(1), default=1)
     check_shape(source, len(cell_counts), column_count)
     # Polars takes the width from the first row, which may be a title.
     header = separator.join(map(str, range(column_count)))
-    content = f"{header}\n".encode() + content
+    content = b"\n".join((header.encode(), content, b""))
     del unquoted
     cells = pl.read_csv(content, separator=separator, infer_schema=False)
     return cells.head(len(cell_counts)), cell_counts

@@ -22,7 +22,7 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
 _FORMATS = "CSV, xlsx, Parquet or JSON"
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _MAXIMUM_COLUMN_SPAN = 200
-_ENCODING_SAMPLE_BYTES = 1_000_000
+_ENCODING_SAMPLE_BYTES = 200_000
 _FORMAT_ERRORS = (
     *(pl.exceptions.PolarsError, pl.exceptions.PanicException, csv.Error, json.JSONDecodeError),
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, OverflowError, RuntimeError),

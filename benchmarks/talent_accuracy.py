@@ -8,12 +8,13 @@ import polars as pl
 
 import truetalent as tt
 
+SEASONS = range(2014, 2025)
 METHODS = ("birnbaum", "beta-binomial", "dirichlet", "multivariate", "multi-season")
 # Outs in play, strikeouts, walks, singles, doubles, triples and home runs.
 MEAN_RATES = np.array([0.47, 0.21, 0.085, 0.15, 0.045, 0.005, 0.035])
 
 
-def score_next_season(method, seasons=range(2014, 2025)):
+def score_next_season(method, seasons=SEASONS):
     """Return the RMSE, weighted by next season's PA and net of each season's mean error."""
     later = (
         tt.load_stats(season=[season + 1 for season in seasons])

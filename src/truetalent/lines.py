@@ -15,6 +15,8 @@ SEPARATE_LEAGUES = (
     *("FL", "NNL", "NN2", "NAL", "ECL", "ANL", "EWL", "NSL"),
     *("IND", "WES", "EAS", "NAC", "INT"),
 )
+# A later league may reuse one of those codes.
+_LAST_SEPARATE_SEASON = 1948
 # Stat definitions omit these where they are unrecorded.
 OPTIONAL_COUNTS = ("hbp", "sf", "sh", "ibb")
 # A position player with 20 innings or 2 starts is a two-way player, in both populations.
@@ -33,11 +35,14 @@ def match_seasons(seasons: Seasons) -> pl.Expr:
 
 def select_stints(dataset: Dataset, table_name: str, seasons: Seasons = None) -> pl.DataFrame:
     """Return a table's rows for `seasons`, with the `league_group` that shares their baseline."""
+    is_early = pl.col("season") <= _LAST_SEPARATE_SEASON
     return (
         dataset.get_table(table_name)
         .filter(match_seasons(seasons))
         .with_columns(
-            league_group=pl.when(pl.col("league").is_in(SEPARATE_LEAGUES))
+            league_group=pl.when(
+                pl.col("league").is_in(SEPARATE_LEAGUES) & is_early.fill_null(True)
+            )
             .then("league")
             .otherwise(pl.lit(MAIN_GROUP))
         )
@@ -93,7 +98,7 @@ def add_role_flags(dataset: Dataset, lines: pl.DataFrame, role: str) -> pl.DataF
     is_selected = match_seasons(lines["season"].unique().to_list())
     games = pl.when(pl.col("g").count() > 0).then(pl.sum("g"))
     is_two_way = (pl.sum("outs") >= _TWO_WAY_OUTS) | (pl.sum("gs") >= _TWO_WAY_STARTS)
-    totals = {
+    totals: dict[str, dict[str, pl.Expr]] = {
         "pitching": {"_games_pitched": games, "_is_two_way": is_two_way},
         "batting": {"_games": games},
     }

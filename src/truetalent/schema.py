@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Lock
 
 import polars as pl
 
@@ -88,6 +89,7 @@ class Dataset:
     notes: tuple[str, ...] = ()
     season_in_progress: int | None = None
     _tables: dict[str, pl.DataFrame] = field(default_factory=dict, init=False, repr=False)
+    _locks: dict[str, Lock] = field(default_factory=dict, init=False, repr=False)
 
     def has_table(self, table_name: str) -> bool:
         """Return whether the source provides the table, without loading it."""
@@ -97,6 +99,7 @@ class Dataset:
         """Return the table, with no rows if the source does not provide it."""
         if table_name not in self.loaders:
             return pl.DataFrame(schema=SCHEMAS[table_name])
-        if table_name not in self._tables:
-            self._tables[table_name] = conform_table(self.loaders[table_name](), table_name)
+        with self._locks.setdefault(table_name, Lock()):
+            if table_name not in self._tables:
+                self._tables[table_name] = conform_table(self.loaders[table_name](), table_name)
         return self._tables[table_name]

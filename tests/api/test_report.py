@@ -29,8 +29,8 @@ def page():
         )
         page, problems = browser.new_page(viewport={"width": 390, "height": 800}), []
         page.on("console", lambda message: problems.append(message.text))
-        page.on("pageerror", problems.append)
-        page.on("dialog", problems.append)
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("dialog", lambda dialog: problems.append(dialog.message))
         page.on(
             "request",
             lambda r: (

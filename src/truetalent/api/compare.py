@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import partial
 
 import polars as pl
-from scipy import special
+import scipy
 
 from truetalent.api.estimates import build_quality_sign, describe_stats, tabulate_fits
 from truetalent.api.estimation import SeasonFit, describe_fallbacks, describe_methods, fit_seasons
@@ -103,7 +103,7 @@ def _compare_estimates(
         difference.alias("difference"),
         (difference - margin).alias("lower"),
         (difference + margin).alias("upper"),
-        pl.Series("probability_better", special.ndtr(scores)),
+        pl.Series("probability_better", scipy.special.ndtr(scores)),
         pl.exclude("stat"),
     )
 

@@ -256,6 +256,8 @@ def estimate_stat(
     """Return the default method's mean and SD of talent for each of `lines`, NaN if it has none."""
     keys = ["player_id", "season"]
     league_lines = load_lines(dataset, role, lines["season"].unique().to_list(), all_groups=True)
+    if lines.select(match_role(role).all()).item():
+        league_lines = league_lines.filter(match_role(role))
     try:
         player_ids = (
             None if lines.height == league_lines.height else lines["player_id"].unique().to_list()

@@ -47,7 +47,11 @@ def _fit_last_season(
         keys, on=keys.columns, how="semi", nulls_equal=True
     )
     stats = [s for s in dict.fromkeys((stat, *MAIN_STATS[stat.role])) if is_supported(last, s)]
-    return fit_seasons(dataset, league, stats, EstimatorOptions())[0] if stats else []
+    try:
+        return fit_seasons(dataset, league, stats, EstimatorOptions())[0] if stats else []
+    except InsufficientDataError:
+        # The career's own fit has already noted that this season is skipped.
+        return []
 
 
 def _project_line(

@@ -98,7 +98,9 @@ class Population:
         cls, dataset: Dataset, lines: pl.DataFrame, stat: Stat, options: EstimatorOptions
     ) -> Self:
         """Return the population among one season's lines that record `stat`."""
-        first = lines.select(*_CONSTANTS[stat.role], "is_batter", "is_pitcher").row(0, named=True)
+        first = {
+            name: lines[name][0] for name in (*_CONSTANTS[stat.role], "is_batter", "is_pitcher")
+        }
         constants = {name: first[name] for name in _CONSTANTS[stat.role] if first[name] is not None}
         league = summarize_league(lines, stat.role, constants)
         observations = observe_lines(lines, stat, league, options.prior_by)

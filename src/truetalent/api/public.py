@@ -1,8 +1,10 @@
 """Every name that `import truetalent` offers."""
 
+from truetalent.api.backtest import run_backtest
 from truetalent.api.compare import compare_players
 from truetalent.api.player import get_player_summary
 from truetalent.api.prior_files import read_prior, write_prior
+from truetalent.api.project import project_season
 from truetalent.api.replacement import estimate_replacement_level
 from truetalent.api.report import write_report
 from truetalent.api.result import Result
@@ -45,7 +47,9 @@ __all__ = [
     "get_player_summary",
     "load_dataset",
     "load_stats",
+    "project_season",
     "read_prior",
+    "run_backtest",
     "shrink_rates",
     "simulate_season",
     "write_prior",

@@ -184,8 +184,8 @@ def label_players(seasons: Collection[int | None]) -> pl.Expr:
 
 def describe_leagues(lines: pl.DataFrame) -> str:
     """Return the lines' league codes, such as "AL/NL", or "" if they have none."""
-    codes = lines["league"].drop_nulls().unique().str.split("/").explode(empty_as_null=False)
-    return "/".join(codes.unique().sort())
+    leagues = filter(None, set(lines["league"].to_list()))
+    return "/".join(sorted({code for league in leagues for code in league.split("/")}))
 
 
 def _match_team(rows: pl.DataFrame, dataset: Dataset, team: str) -> pl.Expr:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import partial
 
 import polars as pl
 
@@ -24,6 +25,7 @@ from truetalent.schema import PLAYING_TIME, Dataset
 from truetalent.stats.columns import get_input_column
 from truetalent.stats.registry import ROLES
 from truetalent.talent.posterior import get_normal_quantile
+from truetalent.threads import map_concurrently
 from truetalent.value.baseline import STANDARD, derive_baseline
 from truetalent.value.runs import Baseline, add_runs, sum_recorded
 from truetalent.value.salaries import add_salaries
@@ -113,10 +115,13 @@ def value_seasons(
 ) -> Valuation:
     """Value every player-season. Without a league, the columns that need one are null."""
     context = build_context(dataset, seasons, options.baseline)
+    roles = [
+        r for r in options.roles if dataset.get_table(r).select(match_seasons(seasons).any()).item()
+    ]
     valued, baselines = {}, {}
-    for role in options.roles:
-        if dataset.get_table(role).select(match_seasons(seasons).any()).item():
-            valued[role], baselines[role] = _value_role(context, role, options)
+    results = map_concurrently(partial(_value_role, context, options=options), roles)
+    for role, result in zip(roles, results, strict=True):
+        valued[role], baselines[role] = result
     if options.league:
         leagues = pl.concat(s.select("season", "league", "league_group") for s in valued.values())
         codes = filter_leagues(leagues, options.league)["league"].unique().to_list()
@@ -140,8 +145,11 @@ def add_interval(rows: pl.DataFrame, interval: float) -> pl.DataFrame:
 def add_talent_war(valuation: Valuation) -> pl.DataFrame:
     """Return the valuation's rows as `WAR_COLUMNS`: WAR less luck, at the same playing time."""
     rows, lucks, variances = valuation.rows, [], [pl.col("luck_variance")]
-    for role in valuation.baselines:
-        luck = estimate_luck(valuation.context, role, valuation.options.pitching_basis, rows)
+    estimate = partial(
+        estimate_luck, valuation.context, basis=valuation.options.pitching_basis, rows=rows
+    )
+    roles = list(valuation.baselines)
+    for role, luck in zip(roles, map_concurrently(estimate, roles), strict=True):
         rows = rows.join(
             luck, on=PLAYER_SEASON, how="left", nulls_equal=True, maintain_order="left"
         )

@@ -11,6 +11,7 @@ class Command:
     summary: str
     options: str
     arguments: tuple[str, ...] = ()
+    tables: str = "batting pitching people appearances teams"
     display_options: str = "format top output plot"
 
 

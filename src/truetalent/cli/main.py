@@ -26,6 +26,10 @@ _USER_ERROR_STATUS, _INTERRUPT_STATUS = 2, 130
 
 
 def _run_command(command: Command, /, **values: Any) -> None:
+    if not values.get("data"):
+        from truetalent.readers.lahman import preload_builtin_tables
+
+        preload_builtin_tables(command.tables.split())
     from truetalent.cli.display import check_outputs, show_result, write_standard_output
 
     function = resolve_name(f"truetalent.api.{command.function}")

@@ -1,9 +1,10 @@
 """Normalization of the Lahman database's tables, from any edition."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
+from threading import Thread
 
 import polars as pl
 
@@ -86,6 +87,12 @@ def load_builtin_dataset() -> Dataset:
         BUILTIN_SOURCE,
         build_lahman_loaders({path.stem: partial(pl.read_parquet, path) for path in paths}),
     )
+
+
+def preload_builtin_tables(table_names: Sequence[str]) -> None:
+    """Start to load tables on another core, while the caller goes on importing modules."""
+    dataset = load_builtin_dataset()
+    Thread(target=lambda: list(map(dataset.get_table, table_names)), daemon=True).start()
 
 
 def build_lahman_loaders(raw_loaders: Mapping[str, RawLoader]) -> dict[str, RawLoader]:

@@ -123,22 +123,6 @@ def derive_pitching_environment(stints: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def flag_stints(dataset: Dataset, stints: pl.DataFrame, role: str) -> pl.DataFrame:
-    """Add `is_batter` and `is_pitcher` to stints, from each player's whole season."""
-    totals = ("g", "outs") if role == "pitching" else ("g",)
-    seasons = stints.select(
-        "player_id",
-        "season",
-        "position",
-        pl.when(pl.col(*totals).is_not_null()).then(
-            pl.col(*totals).sum().over("player_id", "season")
-        ),
-    )
-    return stints.with_columns(
-        add_role_flags(dataset, seasons, role).select("is_batter", "is_pitcher")
-    )
-
-
 def derive_environment(dataset: Dataset, role: str, seasons: Seasons = None) -> pl.DataFrame:
     """Return the role's constants, one row per season and league group.
 
@@ -161,7 +145,7 @@ def derive_environment(dataset: Dataset, role: str, seasons: Seasons = None) -> 
 def _derive_constants(dataset: Dataset, role: str, stints: pl.DataFrame) -> pl.DataFrame:
     if role == "pitching":
         return derive_pitching_environment(stints)
-    return derive_batting_environment(flag_stints(dataset, stints, role))
+    return derive_batting_environment(add_role_flags(dataset, stints, role))
 
 
 def add_environment(lines: pl.DataFrame, environment: pl.DataFrame) -> pl.DataFrame:

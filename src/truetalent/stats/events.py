@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,6 @@ import polars as pl
 
 from truetalent.arrays import BoolArray, FloatArray
 from truetalent.lines import OPTIONAL_COUNTS
-from truetalent.stats.columns import get_input_column
 from truetalent.stats.registry import Formula, Line
 
 # Event -> the counts that it increments, besides `pa` or `bf`. "bb" excludes intentional walks,
@@ -96,21 +96,31 @@ class Events:
         return self.evaluate(formula, rates[..., None, :] + steps).imag / _COMPLEX_STEP
 
 
-def _build_event_columns(lines: pl.DataFrame, role: str) -> dict[str, pl.Expr]:
-    def get_count(name: str) -> pl.Expr:
+def _fill_nan(values: FloatArray, replacement: FloatArray) -> FloatArray:
+    return np.where(np.isnan(values), replacement, values)
+
+
+def _count_by_event(lines: pl.DataFrame, role: str) -> dict[str, FloatArray]:
+    """Return each event's counts, NaN where unknown. NumPy is 10 times faster here than Polars."""
+
+    def get_column(name: str) -> FloatArray:
+        return lines[name].to_numpy().astype(float)
+
+    def get_count(name: str) -> FloatArray:
         # A count that some lines lack merges into the broader event for all lines.
         is_recorded = name in OPTIONAL_COUNTS or not lines[name].has_nulls()
-        return get_input_column(name) if is_recorded else pl.lit(0)
+        return np.fmax(get_column(name), 0) * is_recorded
 
-    x = Line(get_count)
-    hits = pl.max_horizontal(x.h, x.hr)
+    x = Line(cache(get_count))
+    hits = np.maximum(x.h, x.hr)
     shared = {"so": x.so, "bb": x.bb - x.ibb, "ibb": x.ibb, "hbp": x.hbp, "hr": x.hr}
     if role == "pitching":
-        on_base = hits + x.bb + x.hbp
-        faced = pl.coalesce(get_input_column("bf"), pl.col("outs") + on_base)
+        on_base, outs = hits + x.bb + x.hbp, get_column("outs")
+        estimated = _fill_nan(outs + get_column("h") + get_column("bb") + x.hbp, outs + on_base)
+        faced = _fill_nan(get_column("bf"), estimated)
         return shared | {"out": faced - on_base - x.so, "hit": hits - x.hr}
     other_trials = x.bb + x.hbp + x.sf + x.sh
-    at_bats = pl.coalesce("ab", pl.col("pa") - other_trials)
+    at_bats = _fill_nan(get_column("ab"), get_column("pa") - other_trials)
     return shared | {
         "out": at_bats - hits - x.so,
         "single": hits - x.doubles - x.triples - x.hr,
@@ -118,21 +128,14 @@ def _build_event_columns(lines: pl.DataFrame, role: str) -> dict[str, pl.Expr]:
         "triple": x.triples,
         "sf": x.sf,
         "sh": x.sh,
-        "other": pl.col("pa") - at_bats - other_trials,
+        "other": get_column("pa") - at_bats - other_trials,
     }
 
 
 def count_events(lines: pl.DataFrame, role: str, constants: Mapping[str, float]) -> Events:
     """Return the events of one population's lines, with its run environment's `constants`."""
-    columns = _build_event_columns(lines, role)
-    names = EVENT_NAMES[role]
-    counts = (
-        lines.with_columns(
-            columns[name].cast(pl.Float64).fill_null(0).clip(0).alias(f"_{name}") for name in names
-        )
-        .select(f"_{name}" for name in names)
-        .to_numpy(order="c")
-    )
+    columns, names = _count_by_event(lines, role), EVENT_NAMES[role]
+    counts = np.fmax(np.column_stack([columns[name] for name in names]), 0)
     incremented = _INCREMENTS[role].values()
     increments = {
         count: np.array([float(count in event_counts) for event_counts in incremented])

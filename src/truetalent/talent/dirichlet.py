@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
-from scipy import special
+import scipy
 
 from truetalent.arrays import FloatArray, IntArray
 from truetalent.errors import ConvergenceError, InputError
@@ -98,12 +98,18 @@ def fit_dirichlet(counts: FloatArray) -> DirichletPrior:
         prior = np.exp(log_alpha[0])
         size = prior.sum()
         # The penalty -log(size) / 2 is a hyperprior flat on the SD of talent.
-        value = (special.gammaln(prior + counts) - special.gammaln(prior)).sum() - np.log(size) / 2
-        value += (special.gammaln(size) - special.gammaln(size + totals)).sum()
-        slope = (special.digamma(prior + counts) - special.digamma(prior)).sum(axis=0) - 0.5 / size
-        slope += (special.digamma(size) - special.digamma(size + totals)).sum()
-        own = (special.zeta(2, prior) - special.zeta(2, prior + counts)).sum(axis=0)
-        shared = (special.zeta(2, size) - special.zeta(2, size + totals)).sum() + 0.5 / size**2
+        value = (
+            scipy.special.gammaln(prior + counts) - scipy.special.gammaln(prior)
+        ).sum() - np.log(size) / 2
+        value += (scipy.special.gammaln(size) - scipy.special.gammaln(size + totals)).sum()
+        slope = (scipy.special.digamma(prior + counts) - scipy.special.digamma(prior)).sum(
+            axis=0
+        ) - 0.5 / size
+        slope += (scipy.special.digamma(size) - scipy.special.digamma(size + totals)).sum()
+        own = (scipy.special.zeta(2, prior) - scipy.special.zeta(2, prior + counts)).sum(axis=0)
+        shared = (
+            scipy.special.zeta(2, size) - scipy.special.zeta(2, size + totals)
+        ).sum() + 0.5 / size**2
         information = np.diag(prior**2 * own - prior * slope) - shared * np.outer(prior, prior)
         return np.array([value]), (prior * slope)[None], information[None]
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy import special
+import scipy
 
 from truetalent.arrays import FloatArray, IntArray
 from truetalent.errors import ConvergenceError
@@ -70,13 +70,13 @@ class Nodes:
 def _evaluate_binomial(
     rows: Rows, predictor: FloatArray, spread: FloatArray
 ) -> tuple[FloatArray, FloatArray, FloatArray]:
-    mean, size = special.expit(predictor), 1 / spread**2 - 1
-    log_density = special.gammaln(size) - special.gammaln(size + rows.sizes)
+    mean, size = scipy.special.expit(predictor), 1 / spread**2 - 1
+    log_density = scipy.special.gammaln(size) - scipy.special.gammaln(size + rows.sizes)
     slope, curvature = np.zeros_like(log_density), np.zeros_like(log_density)
     for sign, share, count in ((1, mean, rows.values), (-1, 1 - mean, rows.sizes - rows.values)):
         prior = size * share
-        log_density += special.gammaln(prior + count) - special.gammaln(prior)
-        slope += sign * (special.digamma(prior + count) - special.digamma(prior))
+        log_density += scipy.special.gammaln(prior + count) - scipy.special.gammaln(prior)
+        slope += sign * (scipy.special.digamma(prior + count) - scipy.special.digamma(prior))
         # A trigamma difference, to within 3%; SciPy's trigamma is ten times slower than digamma.
         later = np.maximum(count - 1, 0)
         curvature += (count > 0) / prior**2 + later / ((prior + 0.5) * (prior + later + 0.5))
@@ -111,7 +111,7 @@ def _fit_means(
         information = np.array([design.T * row @ design for row in weight]) + np.diag(ridge)
         if rows.is_binomial:
             # Jeffreys' half success and half failure keep the mean finite without any success.
-            mean = special.expit(beta[:, 0])
+            mean = scipy.special.expit(beta[:, 0])
             value += np.log(mean * (1 - mean)) / 2
             gradient[:, 0] += 0.5 - mean
             information[:, 0, 0] += mean * (1 - mean)
@@ -145,7 +145,7 @@ def _integrate_spread(rows: Rows) -> Nodes:
     coefficients = np.zeros((len(spreads), rows.design.shape[1]))
     if rows.is_binomial:
         pooled = (rows.values @ rows.multiplicity + 0.5) / (rows.sizes @ rows.multiplicity + 1)
-        coefficients[:, 0] = special.logit(pooled)
+        coefficients[:, 0] = scipy.special.logit(pooled)
     low, high = 0.0, limit
     for round_index in range(12):
         log_likelihoods, coefficients, information = _fit_means(rows, spreads, coefficients)
@@ -164,7 +164,7 @@ def _integrate_spread(rows: Rows) -> Nodes:
     else:
         raise ConvergenceError("The spread of talent did not converge. Check the input's values.")
     best_spread = _find_vertex(spreads, log_likelihoods, low == 0)
-    weights = special.softmax(log_densities)
+    weights = scipy.special.softmax(log_densities)
     return Nodes(spreads, weights, coefficients, np.linalg.inv(information), best_spread)
 
 
@@ -189,7 +189,7 @@ def update_rows(rows: Rows, nodes: Nodes) -> tuple[FloatArray, FloatArray]:
         prior_mean = rows.design @ coefficients
         mean_variance = np.vecdot(rows.design @ covariance, rows.design)
         if rows.is_binomial:
-            prior_mean, size = special.expit(prior_mean), 1 / spread**2 - 1
+            prior_mean, size = scipy.special.expit(prior_mean), 1 / spread**2 - 1
             mean_variance *= (prior_mean * (1 - prior_mean)) ** 2
             regression = size / (size + rows.sizes)
             mean = (rows.values + size * prior_mean) / (rows.sizes + size)

@@ -5,10 +5,13 @@ from statistics import NormalDist
 from typing import Literal
 
 import numpy as np
+import scipy
 
 from truetalent.arrays import FloatArray
 
 type Shape = Literal["beta", "gamma", "normal"]
+
+_BETA_EXPANSION_SIZE, _BETA_EXPANSION_ROW_COUNT, _GAMMA_EXPANSION_SIZE = 12, 30_000, 30
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,46 @@ def get_normal_quantile(interval: float) -> float:
     return NormalDist().inv_cdf(0.5 + interval / 2)
 
 
+def _expand_quantile(probability: float, skew: FloatArray, kurtosis: FloatArray) -> FloatArray:
+    """Return a standardized quantile by the Cornish-Fisher expansion."""
+    z = NormalDist().inv_cdf(probability)
+    return (
+        z
+        + skew * ((z**2 - 1) / 6 - skew * ((2 * z**3 - 5 * z) / 36))
+        + kurtosis * ((z**3 - 3 * z) / 24)
+    )
+
+
+def _compute_beta_quantile(
+    mean: FloatArray, variance: FloatArray, probability: float
+) -> FloatArray:
+    mean = mean.clip(1e-12, 1 - 1e-12)
+    product = mean * (1 - mean)
+    size = np.maximum(product / variance - 1, 1e-3)
+    skew = 2 * (1 - 2 * mean) * np.sqrt((size + 1) / product) / (size + 2)
+    kurtosis = (1.5 * skew**2 * (size + 2) - 6) / (size + 3)
+    quantile = mean + np.sqrt(variance) * _expand_quantile(probability, skew, kurtosis)
+    # The exact function takes a second per million rows; the expansion is within 0.004 SD.
+    is_exact = (size * product < _BETA_EXPANSION_SIZE) | (len(mean) < _BETA_EXPANSION_ROW_COUNT)
+    distinct, inverse = np.unique(mean[is_exact] + 1j * size[is_exact], return_inverse=True)
+    a, b = distinct.real * distinct.imag, (1 - distinct.real) * distinct.imag
+    quantile[is_exact] = scipy.special.betaincinv(a, b, probability)[inverse]
+    return quantile.clip(0, 1)
+
+
+def _compute_gamma_quantile(
+    mean: FloatArray, variance: FloatArray, probability: float
+) -> FloatArray:
+    # Below a shape of 0.5 the quantiles collapse to zero and hide the variance.
+    size = np.maximum(mean.clip(0) ** 2 / variance, 0.5)
+    quantile = size + np.sqrt(size) * _expand_quantile(probability, 2 / np.sqrt(size), 6 / size)
+    # The expansion is within 0.001 SD, and spares most commands the import of scipy.special.
+    if (is_exact := size < _GAMMA_EXPANSION_SIZE).any():
+        quantile[is_exact] = scipy.special.gammaincinv(size[is_exact], probability)
+    scaled: FloatArray = quantile * np.sqrt(variance / size)
+    return scaled
+
+
 @dataclass(frozen=True)
 class StatPosterior:
     """Mean and variance of each player's talent in one stat, and the shape that has them."""
@@ -54,23 +97,12 @@ class StatPosterior:
     variance: FloatArray
     shape: Shape = "normal"
 
-    def compute_quantile(self, probability: float | FloatArray) -> FloatArray:
+    def compute_quantile(self, probability: float) -> FloatArray:
         """Return quantiles of the distribution of this shape, mean and variance."""
-        from scipy import special
-
-        mean, variance = self.mean, np.maximum(self.variance, 1e-18)
-        if self.shape == "beta":
-            mean = mean.clip(1e-12, 1 - 1e-12)
-            size = np.maximum(mean * (1 - mean) / variance - 1, 1e-3)
-            quantile = special.betaincinv(mean * size, (1 - mean) * size, probability)
-        elif self.shape == "gamma":
-            mean = np.maximum(mean, 1e-12)
-            # Below this shape the quantiles collapse to zero and hide the variance.
-            size = np.maximum(mean**2 / variance, 0.5)
-            quantile = special.gammaincinv(size, probability) * np.sqrt(variance / size)
-        else:
-            quantile = mean + special.ndtri(probability) * np.sqrt(self.variance)
-        return np.asarray(quantile, dtype=float)
+        if self.shape == "normal":
+            return self.mean + NormalDist().inv_cdf(probability) * np.sqrt(self.variance)
+        compute = _compute_beta_quantile if self.shape == "beta" else _compute_gamma_quantile
+        return compute(self.mean, np.maximum(self.variance, 1e-18), probability)
 
     def compute_interval(self, interval: float) -> tuple[FloatArray, FloatArray]:
         """Return the central interval, extended to the mean where skew leaves the mean outside."""

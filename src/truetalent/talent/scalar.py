@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import polars as pl
-from scipy import special
+import scipy
 
 from truetalent.arrays import FloatArray
 from truetalent.errors import InputError
@@ -51,7 +51,9 @@ class ScalarPrior:
             self.nodes.best_spread, self.nodes.spreads, self.nodes.coefficients[:, 0]
         )
         return float(
-            special.expit(intercept) if self.is_binomial else self.center + self.scale * intercept
+            scipy.special.expit(intercept)
+            if self.is_binomial
+            else self.center + self.scale * intercept
         )
 
     @property

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
+import scipy
 
 from truetalent.arrays import FloatArray, IntArray
 
@@ -40,9 +40,13 @@ def _compute_beta_binomial(
 ) -> FloatArray:
     """Return the mass function, which is 0 where `count` exceeds `size`."""
     remainder = np.maximum(size - count, 0)
-    log_mass = special.gammaln(a + count) - special.gammaln(count + 1)
-    log_mass += special.gammaln(b + remainder) - special.gammaln(remainder + 1)
-    log_mass += special.gammaln(size + 1) - special.gammaln(size + a + b) - special.betaln(a, b)
+    log_mass = scipy.special.gammaln(a + count) - scipy.special.gammaln(count + 1)
+    log_mass += scipy.special.gammaln(b + remainder) - scipy.special.gammaln(remainder + 1)
+    log_mass += (
+        scipy.special.gammaln(size + 1)
+        - scipy.special.gammaln(size + a + b)
+        - scipy.special.betaln(a, b)
+    )
     mass: FloatArray = np.exp(np.where(count <= size, log_mass, -np.inf))
     return mass
 

@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from truetalent.lines import Seasons, select_stints
+from truetalent.lines import Seasons, add_role_flags, select_stints
 from truetalent.schema import PLAYING_TIME, Dataset
-from truetalent.stats.environment import ENVIRONMENT_KEYS, flag_stints
+from truetalent.stats.environment import ENVIRONMENT_KEYS
 from truetalent.stats.parks import add_park_factors, add_retrospective_park_factors
 from truetalent.value.fielding import add_fielding_runs
 from truetalent.value.positions import add_position_rates
@@ -15,7 +15,7 @@ _MINIMUM_PITCHERS_AT_BAT = 10
 
 def select_role_stints(dataset: Dataset, role: str, seasons: Seasons) -> pl.DataFrame:
     """Return flagged stints. `is_average_separate` marks the batting of pitchers."""
-    stints = flag_stints(dataset, select_stints(dataset, role, seasons), role)
+    stints = add_role_flags(dataset, select_stints(dataset, role, seasons), role)
     if role == "pitching":
         return stints.with_columns(is_average_separate=False)
     is_pitcher = ~pl.col("is_batter")

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from truetalent.arrays import FloatArray, IntArray
+from truetalent.arrays import BoolArray, FloatArray, IntArray
 from truetalent.projection import playing_time
 from truetalent.projection.counts import derive_counts
 from truetalent.projection.forecast import HISTORY_SEASON_COUNT, IDENTITY_COLUMNS, Forecast
@@ -18,7 +18,6 @@ from truetalent.talent.multi_season.model import States, estimate_states
 from truetalent.talent.multi_season.panel import Panel
 from truetalent.talent.multi_season.parameters import Parameters
 from truetalent.talent.multi_season.rates import convert_states
-from truetalent.talent.multi_season.values import compute_quality
 from truetalent.talent.registry import MULTI_SEASON
 
 
@@ -33,8 +32,7 @@ class Histories:
     @cached_property
     def playing_time_features(self) -> FloatArray:
         """Covariates of the next season's playing time."""
-        quality = compute_quality(self.panel, self.design.careers, self.states.next_mean)
-        return playing_time.build_features(self.design, quality)
+        return playing_time.build_features(self.design, self.states)
 
     @cached_property
     def context_features(self) -> FloatArray:
@@ -56,7 +54,7 @@ class Histories:
 
 
 def filter_careers(
-    panel: Panel, parameters: Parameters, seasons: range, is_selected: np.ndarray
+    panel: Panel, parameters: Parameters, seasons: range, is_selected: BoolArray
 ) -> Histories:
     """Filter the selected lines of `seasons`, through the seasons that a projection may follow."""
     design = build_design(panel, arrange_careers(panel, seasons, is_selected, HISTORY_SEASON_COUNT))
@@ -105,7 +103,7 @@ def advance_histories(
         .with_columns(**counts, playing_time=trials / counts.get("bf", 1))
         .fill_nan(None)
     )
-    return Forecast(MULTI_SEASON, players, events.covariance, quantiles=parameters.get("quantiles"))
+    return Forecast(MULTI_SEASON, players, events.covariance, calibration=parameters)
 
 
 def forecast_multi_season(

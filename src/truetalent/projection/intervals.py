@@ -1,7 +1,7 @@
 """Intervals for a projected season's observed stats.
 
-An error is divided by its modelled SD. The quantiles of that ratio in past seasons, by sample
-size, supply the skew and the selection that the model lacks: players who fail lose playing time.
+An error is divided by its modelled SD. Past seasons supply what the model lacks: the slope of that
+ratio in unexpected playing time, since players who fail lose it, and its quantiles by sample size.
 """
 
 from statistics import NormalDist
@@ -9,6 +9,7 @@ from statistics import NormalDist
 import numpy as np
 
 from truetalent.arrays import FloatArray
+from truetalent.projection.regression import fit_ridge
 from truetalent.stats.registry import STATS
 
 INTERVAL_RATES = {
@@ -29,6 +30,17 @@ def _weigh_knots(sizes: FloatArray, *, is_count: bool) -> FloatArray:
     knots = _LOG_COUNTS if is_count else _LOG_TRIALS
     logs = np.log(np.maximum(sizes, 1e-9))
     return np.array([np.interp(logs, knots, unit) for unit in np.eye(len(knots))])
+
+
+def measure_surplus(playing_time: FloatArray, expected: FloatArray) -> FloatArray:
+    """Return how far `playing_time` exceeds the `expected`, from -1 to 1."""
+    return np.asarray((playing_time - expected) / (playing_time + expected))
+
+
+def fit_selection(errors: FloatArray, surplus: FloatArray, weights: FloatArray) -> float:
+    """Return the slope of standardized `errors`, less their outliers, in `surplus`."""
+    features = np.array([surplus, np.ones(len(surplus))])
+    return float(fit_ridge(features, errors.clip(-3, 3), weights, _PRIOR_WEIGHT)[0])
 
 
 def fit_quantiles(

@@ -8,7 +8,12 @@ import polars as pl
 
 from truetalent.arrays import FloatArray
 from truetalent.projection.forecast import Forecast
-from truetalent.projection.intervals import INTERVAL_COUNTS, INTERVAL_RATES, interpolate_quantile
+from truetalent.projection.intervals import (
+    INTERVAL_COUNTS,
+    INTERVAL_RATES,
+    interpolate_quantile,
+    measure_surplus,
+)
 from truetalent.schema import COUNTS
 from truetalent.stats.columns import add_stats, build_column
 from truetalent.stats.events import Events, count_events
@@ -70,14 +75,25 @@ class Projection:
             scales[name] = np.sqrt(mean * (1 + trials * inverse_evidence) + 0.01), mean
         return scales
 
+    @cached_property
+    def surplus(self) -> FloatArray:
+        """How far each line's playing time exceeds the forecast's."""
+        times = (frame["playing_time"].to_numpy() for frame in (self.lines, self.forecast.players))
+        return measure_surplus(*times)
+
     def compute_bounds(self, name: str, interval: float) -> tuple[FloatArray, FloatArray]:
         """Return the central interval of one of `error_scales`, which contains the projection."""
-        role, tables = self.league.role, self.forecast.quantiles
-        table = None if tables is None else tables[list(self.error_scales).index(name)]
+        role, table, shift = self.league.role, None, np.zeros(1)
+        if (calibration := self.forecast.calibration) is not None:
+            index = list(self.error_scales).index(name)
+            table, shift = (
+                calibration["quantiles"][index],
+                calibration["selection"][index] * self.surplus,
+            )
         sd, sizes = self.error_scales[name]
         mean, is_count = self.lines[name].to_numpy(), name in INTERVAL_COUNTS[role]
         lower, upper = (
-            mean + sd * interpolate_quantile(table, probability, sizes, is_count=is_count)
+            mean + sd * (shift + interpolate_quantile(table, probability, sizes, is_count=is_count))
             for probability in (0.5 - interval / 2, 0.5 + interval / 2)
         )
         is_proportion = not is_count and STATS[role][name].kind == "proportion"

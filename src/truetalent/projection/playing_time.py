@@ -4,12 +4,14 @@ import numpy as np
 
 from truetalent.arrays import FloatArray, IntArray
 from truetalent.projection.regression import fit_logistic, predict_logistic
+from truetalent.talent.multi_season.baseline import divide
 from truetalent.talent.multi_season.design import Design
+from truetalent.talent.multi_season.model import States
 from truetalent.talent.multi_season.panel import Panel
 
 # Shares of full time are modelled as a fraction of this ceiling.
 _MAXIMUM_SHARE = {"batting": 1.55, "pitching": 2.0}
-_PENALTY = 1.0
+_PENALTY = 3.0
 # Pitchers batting and position players pitching keep these shares of their last three seasons.
 _OUTSIDE_WEIGHTS = (0.4, 0.1, 0.05)
 _MINIMUM_SHARE = 0.002
@@ -26,29 +28,26 @@ def _list_lags(design: Design) -> list[FloatArray]:
     return [design.share, previous, design.careers.lag(previous)]
 
 
-def build_features(design: Design, quality: FloatArray) -> FloatArray:
-    """Return each row's covariates of next season's playing time. `quality` is about unit scale."""
-    careers, drift = design.careers, design.blocks["drift"]
-    lags = [share.clip(0, 2.5) for share in _list_lags(design)]
-    missed, root, quality = 1.0 * ~careers.is_played, np.sqrt(lags[0]), quality.clip(-4, 4)
-    ages = [values for name, values in drift.items() if name.startswith("age")]
-    is_debut = drift["is_debut"]
-    interacted = [
-        quality,
-        *ages[:3],
-        is_debut,
-        drift["novelty"],
-        np.sqrt(lags[1]),
-        np.sqrt(lags[2]),
-    ]
+def build_features(design: Design, states: States) -> FloatArray:
+    """Return each row's covariates of next season's playing time."""
+    careers, drift, usage = design.careers, design.blocks["drift"], design.blocks["usage"]
+    values = divide(design.values, np.linalg.norm(design.values, axis=0))
+    quality = (values * states.next_mean).sum(axis=0).clip(-4, 4)
+    lags, missed = _list_lags(design), drift["missed"] / 2
+    roots = [np.sqrt(share) for share in lags]
+    # The season's own results, luck included, decide roster moves.
+    results = ((values * design.observed).sum(axis=0) * roots[0]).clip(-4, 4)
+    ages = [drift[name] for name in ("age", "age_over_27", "age_over_31")]
+    interacted = [quality, *ages, drift["novelty"], *roots[1:]]
+    role = [usage["starts"], careers.lag(usage["starts"])] if "starts" in usage else []
     return np.array(
         [
-            *(*lags, root, lags[0] ** 2, missed * careers.lag(missed), careers.lag(missed)),
-            *(quality, quality**2 / 2, quality * ages[0], np.sqrt(lags[1]), np.sqrt(lags[2])),
-            *(factor * values for factor in (root, missed) for values in interacted),
-            *(root * careers.sum_history(lags[0], 0.8) / 4, careers.lag(is_debut)),
+            *(*lags, lags[0] ** 2, missed * careers.lag(missed), results, results * roots[0]),
+            *(quality, quality**2 / 2, quality * ages[0], *states.next_mean),
+            *(factor * other for factor in (roots[0], missed, *role) for other in interacted),
+            *(*role, roots[0] * careers.sum_history(lags[0], 0.8) / 4),
             *drift.values(),
-            *design.blocks["usage"].values(),
+            *usage.values(),
         ]
     )
 

@@ -5,11 +5,11 @@ import sys
 import numpy as np
 import polars as pl
 
-from truetalent.arrays import FloatArray
+from truetalent.arrays import FloatArray, IntArray
 from truetalent.lines import MAIN_GROUP
 from truetalent.projection.advance import Histories, advance_histories, filter_careers
 from truetalent.projection.forecast import HISTORY_SEASON_COUNT
-from truetalent.projection.intervals import INTERVAL_COUNTS, fit_quantiles
+from truetalent.projection.intervals import INTERVAL_COUNTS, fit_quantiles, fit_selection
 from truetalent.projection.playing_time import fit_shares
 from truetalent.projection.regression import fit_ridge
 from truetalent.projection.scoring import load_outcomes, match_outcomes
@@ -18,7 +18,7 @@ from truetalent.readers.lahman import load_builtin_dataset
 from truetalent.stats.registry import ROLES
 from truetalent.talent.multi_season.careers import arrange_careers
 from truetalent.talent.multi_season.design import build_design
-from truetalent.talent.multi_season.fit import Objective, Settings, fit_parameters
+from truetalent.talent.multi_season.fit import build_objective, fit_parameters
 from truetalent.talent.multi_season.panel import Panel, build_panel
 from truetalent.talent.multi_season.parameters import Parameters, save_parameters
 
@@ -29,7 +29,7 @@ _HALF_LIFE = 6
 _CONTEXT_PENALTY = 10
 
 
-def _weigh_seasons(seasons: np.ndarray, last_season: int) -> FloatArray:
+def _weigh_seasons(seasons: IntArray, last_season: int) -> FloatArray:
     return np.asarray(0.5 ** ((last_season - seasons) / _HALF_LIFE))
 
 
@@ -51,8 +51,8 @@ def _fit_next_season(histories: Histories, last_season: int) -> dict[str, FloatA
 
 def _calibrate_intervals(
     histories: Histories, parameters: Parameters, last_season: int
-) -> FloatArray:
-    """Return the quantiles of recent seasons' standardized errors (stats by knots by scores)."""
+) -> dict[str, FloatArray]:
+    """Fit each interval stat's `selection` and `quantiles` to recent seasons' errors."""
     panel, role = histories.panel, histories.panel.role
     seasons = range(last_season - _CALIBRATION_SEASONS + 1, last_season + 1)
     outcomes = load_outcomes(panel.dataset, role, seasons, MAIN_GROUP)
@@ -67,14 +67,17 @@ def _calibrate_intervals(
         for name, (sd, sizes) in projection.error_scales.items():
             errors = (actual[name] - projection.lines[name]).to_numpy() / sd
             samples.setdefault(name, []).append(
-                np.array([errors, sizes, weights])[:, np.isfinite(errors)]
+                np.array([errors, projection.surplus, sizes, weights])[:, np.isfinite(errors)]
             )
-    return np.array(
-        [
-            fit_quantiles(*np.hstack(parts), is_count=name in INTERVAL_COUNTS[role])
-            for name, parts in samples.items()
-        ]
-    )
+    slopes, tables = [], []
+    for name, parts in samples.items():
+        errors, surplus, sizes, weights = np.hstack(parts)
+        slopes.append(fit_selection(errors, surplus, weights))
+        is_count = name in INTERVAL_COUNTS[role]
+        tables.append(
+            fit_quantiles(errors - slopes[-1] * surplus, sizes, weights, is_count=is_count)
+        )
+    return {"selection": np.array(slopes), "quantiles": np.array(tables)}
 
 
 def fit_parameter_set(
@@ -84,10 +87,10 @@ def fit_parameter_set(
     seasons = range(last_season - _TRAINING_SEASONS + 1, last_season + 1)
     is_in_role = panel.league.is_in_role
     design = build_design(panel, arrange_careers(panel, seasons, is_in_role))
-    parameters = fit_parameters(Objective(panel, design, Settings()), start)
+    parameters = fit_parameters(build_objective(panel, design), start)
     histories = filter_careers(panel, parameters, seasons, is_in_role)
     parameters |= _fit_next_season(histories, last_season)
-    return parameters | {"quantiles": _calibrate_intervals(histories, parameters, last_season)}
+    return parameters | _calibrate_intervals(histories, parameters, last_season)
 
 
 def rebuild_parameters(role: str) -> None:

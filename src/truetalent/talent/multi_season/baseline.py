@@ -87,13 +87,15 @@ class League:
 class StageCounts:
     """Stages by lines. `trials` is 0 where a stage is unrecorded.
 
-    `rate_table` has the league's rates as stages by populations by seasons.
+    `rate_table` has the league's rates as stages by populations by seasons, and `reach` the share
+    of trials that reach each stage, by season.
     """
 
     residuals: FloatArray
     trials: FloatArray
     league_rates: FloatArray
     rate_table: FloatArray
+    reach: FloatArray
 
 
 def count_stages(counts: Columns, role: str, league: League) -> StageCounts:
@@ -111,18 +113,7 @@ def count_stages(counts: Columns, role: str, league: League) -> StageCounts:
         successes = np.where(is_observed, successes, rates * trials)
         rows.append((successes - rates * trials, trials * is_observed, rates))
         trials = get_next_trials(stage, trials, successes, role)
-    return StageCounts(*np.stack(rows, axis=1), rate_table=np.array(tables))
-
-
-def estimate_talent_sd(stages: StageCounts, league: League) -> FloatArray:
-    """Return the SD of talent (stages by populations by seasons) by moments, pooled over the lookback."""
-    binomial = stages.league_rates * (1 - stages.league_rates)
-    excess = divide(stages.residuals**2, binomial) - stages.trials
-    numerator, information = (
-        sum_lookback(np.array([league.sum_seasons(row) for row in values]))
-        for values in (excess, stages.trials**2)
-    )
-    estimate, error_variance = divide(numerator, information), 2 / np.maximum(information, 1)
-    # Positive, and equal to one standard error where no spread is detectable.
-    variance = (estimate + np.sqrt(estimate**2 + 4 * error_variance)) / 2
-    return np.asarray(np.sqrt(variance[:, None] * stages.rate_table * (1 - stages.rate_table)))
+    residuals, observed_trials, league_rates = np.stack(rows, axis=1)
+    totals = np.array([league.sum_seasons(row) for row in observed_trials])
+    reach = divide(totals, totals.max(axis=0))
+    return StageCounts(residuals, observed_trials, league_rates, np.array(tables), reach)

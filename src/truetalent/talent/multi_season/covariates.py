@@ -1,4 +1,7 @@
-"""What is known of a player besides his event rates. Unknown values take the league's mean."""
+"""What is known of a player besides his event rates, centred on his season and of about unit SD.
+
+An unknown value takes the season's mean.
+"""
 
 from functools import lru_cache
 
@@ -13,18 +16,35 @@ type Covariates = dict[str, FloatArray]
 
 _AGE_KNOTS = (24, 27, 31, 35)
 _POSITIONS = ("C", "1B", "2B", "3B", "SS", "CF", "DH")
+# No covariate extrapolates beyond this.
+LIMIT = 5
+# Batters faced in a relief appearance, as a share of those in a start.
+_RELIEF_LENGTH = 0.22
+_SUBSTITUTE_PA = 1.1
 
 
-def center_covariates(panel: Panel, covariates: Covariates) -> Covariates:
-    """Subtract each season's mean, weighted by playing time."""
-    league, trials = panel.league, panel.counts["trials"]
+def average_seasons(panel: Panel, values: FloatArray) -> FloatArray:
+    """Return each season's mean of `values`, weighted by playing time."""
+    return panel.league.average_seasons(values, panel.counts["trials"])
+
+
+def _center(panel: Panel, values: FloatArray) -> FloatArray:
+    return values - average_seasons(panel, values)[panel.league.season_index]
+
+
+def _center_covariates(panel: Panel, covariates: Covariates) -> Covariates:
     return {
-        name: np.nan_to_num(values - league.average_seasons(values, trials)[league.season_index])
+        name: np.nan_to_num(_center(panel, values)).clip(-LIMIT, LIMIT)
         for name, values in covariates.items()
     }
 
 
-def _evaluate_columns(lines: pl.DataFrame, columns: dict[str, pl.Expr]) -> Covariates:
+def _standardize(panel: Panel, values: FloatArray) -> FloatArray:
+    centred = _center(panel, values)
+    return divide(centred, np.sqrt(average_seasons(panel, centred**2))[panel.league.season_index])
+
+
+def _evaluate_columns(lines: pl.DataFrame, **columns: pl.Expr) -> Covariates:
     frame = lines.with_columns(**columns).select(*columns).cast(pl.Float64)
     return {column.name: column.to_numpy() for column in frame}
 
@@ -36,87 +56,105 @@ def expand_age(age: FloatArray) -> Covariates:
 
 
 @lru_cache(maxsize=4)
-def describe_profile(panel: Panel) -> Covariates:
-    """Return age, build, handedness and position."""
+def describe_profile(panel: Panel) -> tuple[FloatArray, Covariates]:
+    """Return each line's age, and its covariates of build, handedness, origin and position."""
     people = panel.dataset.get_table("people").unique("player_id", keep="first")
     lines = panel.lines.select("player_id", "age", "position").join(
         people, on="player_id", how="left", maintain_order="left"
     )
+    # A season in progress often lists no positions.
+    is_continued = (pl.col("player_id") == pl.col("player_id").shift()) & pl.lit(
+        pl.Series(panel.progress[panel.league.season_index] < 1)
+    )
+    position = pl.col("position").fill_null(pl.when(is_continued).then(pl.col("position").shift()))
     columns = {
         "age": pl.col("age") + ((6 - pl.col("birth_month")) % 12 - 5.5).fill_null(0) / 12,
-        "height": pl.col("height") / 2.5,
-        "weight": pl.col("weight") / 20,
+        "height": pl.col("height"),
+        "weight": pl.col("weight"),
         "throws_left": 2 * (pl.col("throws") == "L"),
-        "foreign": 2 * (pl.col("birth_country") != "USA"),
+        "born_outside_usa": 2 * (pl.col("birth_country") != "USA"),
     }
     if panel.role == "batting":
         columns |= {f"bats_{side}": 2 * (pl.col("bats") == side) for side in "LB"}
-        columns |= {name: 2 * (pl.col("position") == name) for name in _POSITIONS}
-    return _evaluate_columns(lines, columns)
+        columns |= {name: 2 * (position == name) for name in _POSITIONS}
+    profile = _evaluate_columns(lines, **columns)
+    # Standardized, so that centimetres and kilograms serve too.
+    profile |= {name: _standardize(panel, profile[name]) for name in ("height", "weight")}
+    return profile.pop("age"), _center_covariates(panel, profile)
 
 
 def _compare_rate(
     panel: Panel, count: FloatArray, exposure: FloatArray, prior: float
 ) -> FloatArray:
     """Return the log of a rate over the league's, regressed by `prior` units of exposure."""
-    rates = panel.league.compute_rates(count, exposure)
+    rates = panel.league.compute_rates(count + 0 * exposure, exposure)
     ratio = divide(count + prior * rates, (exposure + prior) * rates)
     return np.log(np.where(ratio > 0, ratio, np.nan))
+
+
+def _sum_table(panel: Panel, table_name: str, total: pl.Expr) -> FloatArray:
+    """Return a table's `total` for each line, NaN where it has no row."""
+    totals = (
+        panel.dataset.get_table(table_name)
+        .filter(pl.col("season") >= panel.first_season)
+        .group_by(PLAYER_SEASON)
+        .agg(total=total.cast(pl.Float64))
+    )
+    keys = panel.lines.select(PLAYER_SEASON)
+    return keys.join(totals, on=PLAYER_SEASON, how="left", maintain_order="left")[
+        "total"
+    ].to_numpy()
+
+
+def _describe_batting_usage(panel: Panel) -> Covariates:
+    x, trials = panel.counts, panel.counts["trials"]
+    on_base = np.maximum(x["h"] + x["bb"] - x["hr"], 0)
+    starts = _sum_table(panel, "appearances", pl.col("gs").sum())
+    # Plate appearances per start measure the place in the batting order.
+    trials_in_starts = np.maximum(trials - _SUBSTITUTE_PA * (x["g"] - starts), 0)
+    return {
+        "trials_per_game": 6 * _compare_rate(panel, trials, x["g"], 5),
+        "lineup": 20 * _compare_rate(panel, trials_in_starts, starts, 10),
+        "steals": _compare_rate(panel, x["sb"] + np.nan_to_num(x["cs"]), on_base, 20),
+        "runs": 6 * _compare_rate(panel, np.maximum(x["r"] - x["hr"], 0), on_base, 60),
+        "runs_batted_in": 6 * _compare_rate(panel, x["rbi"], x["h"] + 3 * x["hr"], 60),
+        "double_plays": 4 * _compare_rate(panel, x["gidp"], trials, 300),
+    }
+
+
+def _describe_pitching_usage(panel: Panel) -> Covariates:
+    x, trials = panel.counts, panel.counts["trials"]
+    workload = x["gs"] + _RELIEF_LENGTH * (x["g"] - x["gs"])
+    starts = (x["gs"] / np.where(workload > 0, workload, np.nan)).clip(0, 1)
+    length = _compare_rate(panel, trials, workload, 3)
+    return {
+        "starts": 2 * starts,
+        "start_time": 2 * starts * np.sqrt(panel.shares),
+        "start_length": 8 * starts * length,
+        "relief_length": 4 * (1 - starts) * length,
+        "saves": 4 * np.sqrt(x["sv"] / (x["g"] + 5)),
+        "decisions": 4 * (1 - starts) * _compare_rate(panel, x["w"] + x["l"], trials, 200),
+        "runs": 8 * _compare_rate(panel, x["r"], trials, 300),
+        "wins": 4 * _compare_rate(panel, x["w"], x["w"] + x["l"], 12),
+    }
 
 
 @lru_cache(maxsize=4)
 def describe_usage(panel: Panel) -> Covariates:
     """Return how the player was used, which reflects what his team knows of him."""
-    x = panel.counts
-    trials = x["trials"]
-    share = panel.shares
+    x, trials = panel.counts, panel.counts["trials"]
+    is_finished = panel.progress[panel.league.season_index] == 1
+    awards = np.nan_to_num(_sum_table(panel, "awards", pl.len()))
+    postseason = (panel.stages.trials.max(axis=0) - trials).clip(0)
+    is_traded = panel.lines["team"].str.contains("/", literal=True).fill_null(False).to_numpy()
     usage = {
-        "root_share": 3 * np.sqrt(share),
-        "share": 2 * share,
-        "traded": 2.0 * panel.lines["team"].str.contains("/").fill_null(False).to_numpy(),
+        "root_share": 3 * np.sqrt(panel.shares),
+        "share": 2 * panel.shares,
+        "traded": 2.0 * is_traded,
         "bunts": _compare_rate(panel, x["sh"], trials, 200),
         "flies": 4 * _compare_rate(panel, x["sf"], trials, 400),
+        "awards": np.where(is_finished, np.sqrt(awards), np.nan),
+        "postseason": np.where(is_finished, np.sqrt(postseason) / 3, np.nan),
     }
-    awards = panel.dataset.get_table("awards").group_by(PLAYER_SEASON).len()
-    joined = panel.lines.select(PLAYER_SEASON).join(
-        awards, on=PLAYER_SEASON, how="left", maintain_order="left"
-    )
-    usage["awards"] = np.sqrt(joined["len"].fill_null(0).to_numpy())
-    if panel.role == "batting":
-        on_first = np.maximum(x["h"] + x["bb"] - x["hr"], 0)
-        apps = (
-            panel.dataset.get_table("appearances").group_by(PLAYER_SEASON).agg(pl.col("gs").sum())
-        )
-        gs = (
-            panel.lines.select(PLAYER_SEASON)
-            .join(apps, on=PLAYER_SEASON, how="left", maintain_order="left")["gs"]
-            .cast(pl.Float64)
-            .to_numpy()
-        )
-        return usage | {
-            "trials_per_game": 6 * _compare_rate(panel, trials, x["g"], 5),
-            "lineup": 20
-            * _compare_rate(panel, np.maximum(trials - 1.1 * (x["g"] - gs), 0), gs, 10),
-            "steals": _compare_rate(panel, x["sb"] + np.nan_to_num(x["cs"]), on_first, 20),
-            "runs": 6 * _compare_rate(panel, np.maximum(x["r"] - x["hr"], 0), on_first, 60),
-            "runs_batted_in": 6 * _compare_rate(panel, x["rbi"], x["h"] + 3 * x["hr"], 60),
-            "double_plays": 4 * _compare_rate(panel, x["gidp"], trials, 300),
-        }
-    starts = divide(x["gs"], x["g"]) + 0 * x["gs"]
-    start_share = (
-        np.minimum(divide(22 * x["gs"], 22 * x["gs"] + 5 * (x["g"] - x["gs"])), 1) + 0 * x["gs"]
-    )
-    return usage | {
-        "starts": 2 * start_share,
-        "start_time": 2 * start_share * np.sqrt(share),
-        "start_length": 8
-        * starts
-        * _compare_rate(panel, trials, x["gs"] + 0.22 * (x["g"] - x["gs"]), 3),
-        "relief_length": 4
-        * (1 - starts)
-        * _compare_rate(panel, trials, x["gs"] + 0.22 * (x["g"] - x["gs"]), 3),
-        "saves": 2 * np.sqrt(divide(x["sv"], x["g"] + 5)) * 2,
-        "decisions": 4 * (1 - starts) * _compare_rate(panel, x["w"] + x["l"], trials, 200),
-        "runs": 8 * _compare_rate(panel, x["r"], trials, 300),
-        "wins": 4 * _compare_rate(panel, x["w"], x["w"] + x["l"], 12),
-    }
+    describe = _describe_batting_usage if panel.role == "batting" else _describe_pitching_usage
+    return _center_covariates(panel, usage | describe(panel))

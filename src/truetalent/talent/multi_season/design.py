@@ -8,31 +8,63 @@ from truetalent.arrays import FloatArray
 from truetalent.talent.multi_season.baseline import divide
 from truetalent.talent.multi_season.careers import Careers
 from truetalent.talent.multi_season.covariates import (
+    LIMIT,
     Covariates,
-    center_covariates,
+    average_seasons,
     describe_profile,
     describe_usage,
     expand_age,
 )
+from truetalent.talent.multi_season.links import LINKS, Link
 from truetalent.talent.multi_season.panel import Panel
+from truetalent.talent.multi_season.stages import compute_stage_values
 
 # The sampling variance of a missing observation, in squared SDs of talent.
 _MISSING_VARIANCE = 1e6
+# A rough estimate of talent, at which the link is linearized, uses these.
+_ROUGH_DECAY, _ROUGH_SEASON_VARIANCE = 0.6, 0.15
 
 
 @dataclass(frozen=True)
 class Design:
-    """Observations in SDs of talent (stages by rows), and named covariates by block.
+    """Observed states (stages by rows), and named covariates by block.
 
     The blocks shift the `debut` state, the observation (`context`), the state after a season
-    (`usage`), the state between seasons (`drift`), and the log of the drift's variance.
+    (`usage`), the state between seasons (`drift`), and the log of the drift's variance
+    (`volatility`). `values` are the worth in wOBA or FIP of a unit of each state, and `share` is
+    the playing time as a share of full time.
     """
 
     careers: Careers
     observed: FloatArray
     sampling_variance: FloatArray
+    values: FloatArray
     share: FloatArray
     blocks: dict[str, Covariates]
+
+
+def build_link(panel: Panel, careers: Careers) -> Link:
+    """Return the link of each row's season and population."""
+    cells = careers.locate_rows(panel)
+    return LINKS[panel.role](panel.stages.rate_table[:, *cells], panel.talent_sd[:, *cells])
+
+
+def _observe_states(panel: Panel, careers: Careers) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """Return the observed states, their sampling variances and their values."""
+    link, trials = build_link(panel, careers), careers.select(panel.stages.trials)
+    binomial = link.league_rates * (1 - link.league_rates)
+    deviations = divide(careers.select(panel.stages.residuals), trials * link.talent_sd)
+    information = divide(trials * link.talent_sd**2, binomial)
+    weights = information / (1 + _ROUGH_SEASON_VARIANCE * information)
+    totals = careers.sum_history(np.array([weights * deviations, weights]), _ROUGH_DECAY)
+    rough = totals[0] / (totals[1] + 1)
+    states, slope = link.linearize(rough)
+    values = compute_stage_values(panel.stages.rate_table[:, 1], panel.role)
+    return (
+        np.where(information > 0, states + (deviations - rough) / slope, 0),
+        1 / np.maximum(information * slope, 1 / _MISSING_VARIANCE),
+        values[:, careers.season - panel.first_season] * link.talent_sd * slope,
+    )
 
 
 def _describe_ageing(panel: Panel, careers: Careers, ages: FloatArray) -> Covariates:
@@ -40,63 +72,70 @@ def _describe_ageing(panel: Panel, careers: Careers, ages: FloatArray) -> Covari
     elapsed = season_index - panel.league.season_index[careers.line]
     basis = expand_age(ages[careers.line] + elapsed)
     return {
-        name: np.nan_to_num(
-            basis[name] - panel.league.average_seasons(values, panel.counts["trials"])[season_index]
-        )
+        name: np.nan_to_num(basis[name] - average_seasons(panel, values)[season_index])
         for name, values in expand_age(ages).items()
     }
 
 
-def build_design(panel: Panel, careers: Careers) -> Design:
-    """Return the design of `careers`."""
-    stages, trials = panel.stages, careers.select(panel.stages.trials)
-    talent_sd = careers.select(panel.talent_sd[:, *panel.league.cells])
-    binomial = careers.select(stages.league_rates * (1 - stages.league_rates))
-    variance = divide(binomial, trials * talent_sd**2)
-    share = careers.select(panel.shares)
-
-    described = dict(describe_profile(panel))
-    age = _describe_ageing(panel, careers, described.pop("age"))
-    profile = {k: v[careers.line] for k, v in center_covariates(panel, described).items()}
-    usage = {
-        k: careers.select(v * panel.progress[panel.league.season_index])
-        for k, v in center_covariates(panel, describe_usage(panel)).items()
-    }
-    context = {k: careers.select(v) for k, v in panel.context.items()}
-    if panel.role == "pitching":
-        context["starts"] = divide(
-            usage["starts"], careers.select(panel.progress[panel.league.season_index])
-        )
-    ones, missed = np.ones(len(share)), 1.0 * ~careers.is_played
-    censored = 1.0 * careers.is_censored
+def _describe_experience(careers: Careers, share: FloatArray, age: FloatArray) -> Covariates:
+    """Return covariates of recent playing time, and of how little is known of the player."""
+    missed, root = 1.0 * ~careers.is_played, np.sqrt(share)
+    previous_root = careers.lag(root)
+    is_debut = 1.0 * (careers.previous < 0) * ~careers.is_censored
     novelty = 1 / (1 + careers.sum_history(share, 0.8))
-    is_debut = careers.previous < 0
-    debut_age = careers.sum_history(is_debut * age["age"] * (1 - censored), 1.0)
-    blocks = {
-        "debut": {"intercept": 3 * ones, "censored": 3 * censored}
-        | {k: v * (1 - censored) for k, v in age.items()}
-        | {"censored_age": censored * age["age"]}
-        | profile,
-        "context": context,
-        "usage": usage | {f"new_{k}": 2 * novelty * v for k, v in usage.items()},
-        "drift": {
-            "intercept": 3 * ones,
-            "missed": 2 * missed,
-            "novelty": 3 * novelty,
-            "debut_age": debut_age,
-            "is_debut": is_debut * (1 - censored),
-            "new_age": 2 * novelty * age["age"],
-        }
-        | age
-        | profile,
-        "volatility": {"age": age["age"], "missed": missed, "novelty": novelty, "share": share}
-        | ({"starts": usage["starts"]} if panel.role == "pitching" else {}),
+    return {
+        "intercept": np.full(len(share), 3.0),
+        "novelty": 3 * novelty,
+        "new_age": 2 * novelty * age,
+        "is_debut": is_debut,
+        "previous_is_debut": 2 * careers.lag(is_debut),
+        "debut_age": careers.sum_history(is_debut * age, 1.0),
+        "debut_share": 3 * root * is_debut,
+        "missed": 2 * missed,
+        "previous_missed": 2 * careers.lag(missed),
+        "missed_age": missed * age,
+        "missed_previous_share": 4 * missed * previous_root,
+        "previous_share": 3 * previous_root,
+        "second_previous_share": 3 * careers.lag(previous_root),
+        "sustained_share": 3 * root * previous_root,
+        "share_age": 2 * root * age,
     }
+
+
+def _build_blocks(panel: Panel, careers: Careers, share: FloatArray) -> dict[str, Covariates]:
+    ages, described = describe_profile(panel)
+    age = _describe_ageing(panel, careers, ages)
+    profile = {name: values[careers.line] for name, values in described.items()}
+    used = {name: careers.select(values) for name, values in describe_usage(panel).items()}
+    role = {"starts": used["starts"]} if panel.role == "pitching" else {}
+    context = {name: careers.select(v).clip(-LIMIT, LIMIT) for name, v in panel.context.items()}
+    experience = _describe_experience(careers, share, age["age"])
+    novelty, censored = experience["novelty"] / 3, 1.0 * careers.is_censored
+    # A season in progress has shown only part of a season's usage.
+    progress = panel.progress[careers.season - panel.first_season]
+    usage = {name: progress * values for name, values in used.items()}
+    return {
+        "debut": {
+            "intercept": experience["intercept"],
+            "censored": 3 * censored,
+            "censored_age": censored * age["age"],
+            **{name: values * (1 - censored) for name, values in age.items()},
+            **profile,
+        },
+        "context": context | role,
+        "usage": usage | {f"new_{name}": 2 * novelty * values for name, values in usage.items()},
+        "drift": experience | age | profile,
+        "volatility": role
+        | {"age": age["age"], "missed": experience["missed"], "novelty": novelty, "share": share},
+    }
+
+
+def build_design(panel: Panel, careers: Careers) -> Design:
+    """Return the design of `careers`. Those outside the role have no covariates."""
+    share = careers.select(panel.shares).clip(0, LIMIT / 2)
     is_in_role = panel.league.is_in_role[careers.line]
-    return Design(
-        careers,
-        divide(careers.select(stages.residuals), trials * talent_sd),
-        np.where(variance > 0, variance, _MISSING_VARIANCE),
-        share,
-        {block: {k: v * is_in_role for k, v in named.items()} for block, named in blocks.items()},
-    )
+    blocks = {
+        block: {name: values * is_in_role for name, values in covariates.items()}
+        for block, covariates in _build_blocks(panel, careers, share).items()
+    }
+    return Design(careers, *_observe_states(panel, careers), share, blocks)

@@ -40,7 +40,7 @@ class Step:
     innovation: FloatArray
     precision: FloatArray
     weighted_innovation: FloatArray
-    log_determinant: FloatArray
+    deviance: FloatArray
     gain: FloatArray
     mean: FloatArray
     covariance: FloatArray
@@ -100,7 +100,7 @@ def run_filter(
                 innovation,
                 precision,
                 weighted,
-                log_determinant,
+                log_determinant + (innovation * weighted).sum(axis=0),
                 gain,
                 mean + _multiply_vector(covariance, weighted),
                 covariance - _multiply_matrices(gain, covariance),

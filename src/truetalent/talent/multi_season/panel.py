@@ -15,11 +15,11 @@ from truetalent.talent.multi_season.baseline import (
     StageCounts,
     count_stages,
     divide,
-    estimate_talent_sd,
     extract_counts,
 )
 from truetalent.talent.multi_season.context import measure_context
 from truetalent.talent.multi_season.progress import measure_progress
+from truetalent.talent.multi_season.spread import estimate_talent_sd
 from truetalent.talent.multi_season.stages import Columns
 
 PLAYER_SEASON = ["player_id", "season"]
@@ -134,7 +134,7 @@ def build_panel(
         league,
         extract_counts(lines, role),
         stages,
-        estimate_talent_sd(stages, league),
+        estimate_talent_sd(stages, league, role),
         _average_context(stints, other_stints, lines, role),
         np.array([measure_progress(dataset, season) for season in seasons]),
     )

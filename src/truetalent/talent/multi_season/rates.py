@@ -1,16 +1,17 @@
 """Filtered states as event rates."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from truetalent.arrays import FloatArray, IntArray
 from truetalent.talent.multi_season.baseline import divide
 from truetalent.talent.multi_season.careers import Careers
+from truetalent.talent.multi_season.design import build_link
 from truetalent.talent.multi_season.panel import Panel
 from truetalent.talent.multi_season.stages import MINOR_EVENTS, compose_events, differentiate_events
 from truetalent.talent.posterior import EventPosterior
 
-# A rate below this share of the league's decays exponentially, and so stays positive.
-_LINEAR_LIMIT = 0.25
 _MINOR_PRIOR_TRIALS = {"sf": 1500, "sh": 150, "other": 1500}
 
 
@@ -56,29 +57,19 @@ def _estimate_minor_rates(panel: Panel, careers: Careers, rows: IntArray) -> Flo
     return rates
 
 
-def _keep_positive(ratio: FloatArray) -> FloatArray:
-    decayed = _LINEAR_LIMIT * np.exp(np.minimum(ratio / _LINEAR_LIMIT - 1, 0))
-    return np.where(ratio < _LINEAR_LIMIT, decayed, ratio)
-
-
 def convert_states(
     panel: Panel, careers: Careers, rows: IntArray, mean: FloatArray, covariance: FloatArray
 ) -> EventPosterior:
     """Return the event rates of `rows` from states, which are in SDs of talent from the league."""
-    role, cells = panel.role, careers.locate_rows(panel)
-    league_rates, talent_sd = (
-        table[:, *cells][:, rows] for table in (panel.stages.rate_table, panel.talent_sd)
+    link = build_link(panel, careers)
+    link = replace(link, league_rates=link.league_rates[:, rows], talent_sd=link.talent_sd[:, rows])
+    rates, minor_rates = (
+        link.compute_rates(mean[:, rows]),
+        _estimate_minor_rates(panel, careers, rows),
     )
-    mean, covariance = mean[:, rows], covariance[..., rows]
-    minor_rates = _estimate_minor_rates(panel, careers, rows)
-    shift = talent_sd * mean
-    successes = league_rates * _keep_positive(1 + divide(shift, league_rates))
-    failures = (1 - league_rates) * _keep_positive(1 - divide(shift, 1 - league_rates))
-    rates = successes / (successes + failures)
-    # Uncertainty grows with the rate, as binomial noise does.
-    scale = talent_sd * np.sqrt(divide(rates * (1 - rates), league_rates * (1 - league_rates)))
-    jacobian = (differentiate_events(rates, minor_rates, role) * scale).transpose(2, 0, 1)
+    jacobian = differentiate_events(rates, minor_rates, panel.role) * link.compute_sd_scale(rates)
+    jacobian = jacobian.transpose(2, 0, 1)
     return EventPosterior(
-        np.ascontiguousarray(compose_events(rates, minor_rates, role).T),
-        jacobian @ covariance.transpose(2, 0, 1) @ jacobian.mT,
+        np.ascontiguousarray(compose_events(rates, minor_rates, panel.role).T),
+        jacobian @ covariance[..., rows].transpose(2, 0, 1) @ jacobian.mT,
     )

@@ -20,6 +20,13 @@ STAGES = {
 # Batting events too rare to filter. Each takes a share of plate appearances.
 MINOR_EVENTS = ("sf", "sh", "other")
 _COMPLEX_STEP = 1e-20
+# Approximate worth above an out in play: wOBA's weights, and FIP's with the sign reversed.
+_EVENT_VALUES = {
+    "batting": {
+        "bb": 0.7, "ibb": 0.7, "hbp": 0.7, "single": 0.9, "double": 1.25, "triple": 1.6, "hr": 2.0,
+    },
+    "pitching": {"so": 2.0, "bb": -3.3, "ibb": -3.3, "hbp": -0.3, "hit": -0.3, "hr": -13.3},
+}  # fmt: skip
 
 
 def count_successes(counts: Columns, role: str) -> FloatArray:
@@ -64,3 +71,10 @@ def differentiate_events(stage_rates: FloatArray, minor_rates: FloatArray, role:
     steps = 1j * _COMPLEX_STEP * np.eye(len(stage_rates))[:, :, None]
     events = compose_events(stage_rates[:, None] + steps, minor_rates, role)
     return np.asarray(events.imag / _COMPLEX_STEP)
+
+
+def compute_stage_values(stage_rates: FloatArray, role: str) -> FloatArray:
+    """Return the slope of wOBA, or of negative FIP, in each of `stage_rates`."""
+    values = np.array([_EVENT_VALUES[role].get(name, 0) for name in EVENT_NAMES[role]])
+    minor_rates = np.zeros((len(MINOR_EVENTS), stage_rates.shape[1]))
+    return np.tensordot(values, differentiate_events(stage_rates, minor_rates, role), 1)

@@ -1,0 +1,81 @@
+import numpy as np
+import polars as pl
+import pytest
+from careers import simulate_careers
+
+from truetalent.api.backtest import run_backtest
+from truetalent.api.project import project_season
+from truetalent.errors import InputError, InsufficientDataError
+
+LINES = simulate_careers(1, spread=0.35)[0]
+
+
+def get_score(result, **keys):
+    return result.to_polars().filter(**keys).row(0, named=True)
+
+
+def compute_woba(lines):
+    x = {name: lines[name].to_numpy() for name in ("ab", "h", "doubles", "triples", "hr", "bb")}
+    extra_bases = 0.37 * x["doubles"] + 0.7 * x["triples"] + 1.15 * x["hr"]
+    return (0.69 * x["bb"] + 0.88 * x["h"] + extra_bases) / (x["ab"] + x["bb"])
+
+
+@pytest.fixture(scope="module")
+def projected():
+    return project_season(data=LINES, season=2024, sort="player_id").to_polars()
+
+
+def test_rmse_equals_a_direct_computation(projected):
+    actual = LINES.filter(season=2024)
+    errors = compute_woba(actual) - compute_woba(projected)
+    expected = np.sqrt(np.cov(errors, aweights=actual["pa"], ddof=0))
+    result = run_backtest(data=LINES, season=2024)
+    assert get_score(result, stat="woba", system="multi-season")["rmse"] == pytest.approx(expected)
+    expected = np.sqrt(((projected["pa"] - actual["pa"]) ** 2).mean())
+    assert get_score(result, stat="pa", system="multi-season")["rmse"] == pytest.approx(expected)
+
+
+def test_site_export_is_scored_on_the_same_players(projected, tmp_path):
+    path = tmp_path / "site.csv"
+    projected.head(100).select("name", "pa", "ab", "h", "doubles", "triples", "hr", "bb").write_csv(
+        path
+    )
+    result = run_backtest(data=LINES, season=2024, projections=path)
+    assert result.to_polars()["player_count"].to_list() == [100] * 3
+    expected = get_score(result, system="multi-season")["rmse"]
+    assert get_score(result, system="site")["rmse"] == pytest.approx(expected)
+    with pytest.raises(InputError, match="no season column"):
+        run_backtest(data=LINES, projections=path)
+
+
+def test_scores_by_season_and_chart(tmp_path):
+    result = run_backtest(data=LINES, by_season=True)
+    seasons = result.to_polars().filter(stat="woba", system="marcel")["season"]
+    assert seasons.to_list() == list(range(2020, 2025))
+    assert len(result.plot(tmp_path / "calibration.png").axes) == 2
+
+
+def test_seasons_without_outcomes_are_refused():
+    with pytest.raises(InputError, match="no outcomes for 2025"):
+        run_backtest(data=LINES, season=2025)
+    with pytest.raises(InsufficientDataError, match="two consecutive seasons"):
+        run_backtest(data=LINES.filter(season=2024))
+
+
+def test_accuracy_on_recent_seasons():
+    result = run_backtest(season="2015-2025")
+    for stat, limit in (("woba", 0.965), ("fip", 0.973)):
+        assert get_score(result, stat=stat, system="multi-season")["marcel_ratio"] < limit
+    for stat, limit in (("pa", 135), ("innings", 33)):
+        assert get_score(result, stat=stat, system="multi-season")["rmse"] < limit
+    for bands in result.fits.values():
+        assert bands["coverage"].is_between(0.77, 0.83).all()
+
+
+def test_published_scores_are_reproduced(shared_directory):
+    path = shared_directory / "published/projections.csv"
+    published = pl.read_csv(path).filter(system="Steamer", role="batting")
+    score = get_score(run_backtest(projections=published), system="Steamer")
+    assert score["player_count"] == 5549
+    assert score["rmse"] == pytest.approx(0.03545, abs=2e-5)
+    assert score["marcel_ratio"] == pytest.approx(0.958, abs=0.002)

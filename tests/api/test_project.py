@@ -1,0 +1,162 @@
+from functools import cache
+
+import numpy as np
+import polars as pl
+import pytest
+from careers import build_dataset, simulate_careers, truncate_seasons
+from polars.testing import assert_frame_equal
+
+from truetalent.api.project import build_projections, project_season, tabulate_projections
+from truetalent.errors import InputError, InsufficientDataError
+from truetalent.readers.lahman import load_builtin_dataset
+from truetalent.schema import COUNTS
+
+LAHMAN = load_builtin_dataset()
+CASES = [(role, method) for role in COUNTS for method in ("multi-season", "marcel")]
+
+
+@cache
+def project_2019(role, method="multi-season"):
+    return project_season(season=2019, role=role, method=method).to_polars()
+
+
+def assert_rows_satisfy(rows, *conditions):
+    for condition in conditions:
+        assert rows.filter(~condition.fill_null(False)).is_empty(), str(condition)
+
+
+@pytest.mark.parametrize(("role", "method"), CASES)
+def test_later_seasons_change_nothing(role, method):
+    rows = project_season(data=truncate_seasons(LAHMAN, 2018), role=role, method=method)
+    assert_frame_equal(rows.to_polars(), project_2019(role, method), rel_tol=1e-9)
+
+
+@pytest.mark.parametrize(("role", "method"), CASES)
+def test_every_recent_player_has_a_consistent_line(role, method):
+    rows, x = project_2019(role, method), pl.col
+    time = x("pa" if role == "batting" else "outs")
+    recent = LAHMAN.get_table(role).filter(x("season").is_between(2016, 2018), time > 0)
+    assert set(recent["player_id"]) <= set(rows["player_id"])
+    assert rows["player_id"].is_unique().all()
+    stats = [name.removesuffix("_lower") for name in rows.columns if name.endswith("_lower")]
+    assert_rows_satisfy(
+        rows,
+        time > 0,
+        *(x(name) >= 0 for name in COUNTS[role]),
+        *(x(name).is_between(x(f"{name}_lower"), x(f"{name}_upper")) for name in stats),
+        x("hr") <= x("h"),
+        x("ibb") <= x("bb"),
+    )
+    if role == "batting":
+        assert_rows_satisfy(
+            rows,
+            (x("avg") - x("h") / x("ab")).abs() < 1e-12,
+            (pl.sum_horizontal("ab", "bb", "hbp", "sf", "sh") / x("pa")).is_between(0.99, 1 + 1e-9),
+            x("doubles") + x("triples") + x("hr") <= x("h"),
+            x("g") <= 163,
+        )
+    else:
+        assert_rows_satisfy(
+            rows,
+            (x("era") - 27 * x("er") / x("outs")).abs() < 1e-9,
+            x("er") <= x("r"),
+            x("gs") <= x("g"),
+        )
+
+
+@pytest.mark.parametrize("role", COUNTS)
+def test_league_totals_match_those_of_the_returning_players(role):
+    rows = project_2019(role)
+    actual = LAHMAN.get_table(role).filter(season=2019).join(rows, on="player_id", how="semi")
+    names = ("pa", "h", "r", "rbi", "sb", "g") if role == "batting" else ("outs", "w", "sv", "gs")
+    expected = actual.filter(pl.col(names[0]) > 0).select(names).sum().row(0)
+    assert rows.select(names).sum().row(0) == pytest.approx(expected, rel=0.12)
+
+
+def test_few_players_get_the_same_rows():
+    player_ids = ["troutmi01", "ohtansh01"]
+    projections = build_projections(LAHMAN, "batting", 2019, player_ids=player_ids)
+    expected = project_2019("batting").filter(pl.col("player_id").is_in(player_ids))
+    actual = tabulate_projections(LAHMAN, "batting", projections, 0.8)
+    assert_frame_equal(actual, expected, check_row_order=False)
+
+
+def test_fixed_playing_time_keeps_rates_and_narrows_intervals():
+    short, long = (
+        project_season(season=2019, innings=innings, sort="player_id").to_polars()
+        for innings in (40, 180)
+    )
+    assert long["outs"].to_numpy() == pytest.approx(540)
+    assert long["fip"].to_numpy() == pytest.approx(short["fip"].to_numpy())
+    assert ((long["fip_upper"] - long["fip_lower"]) < short["fip_upper"] - short["fip_lower"]).all()
+
+
+def test_marcel_serves_before_the_first_parameter_set():
+    result = project_season(season="1900-1901")
+    assert result.method == "marcel, multi-season"
+    assert "Marcel replaces the multi-season method in 1900" in result.format_text()
+    with pytest.raises(InsufficientDataError, match="Use --method marcel"):
+        project_season(season=1900, method="multi-season")
+
+
+def test_season_after_a_short_one_has_a_full_schedule():
+    assert 550 < project_season(season=2021).to_polars()["pa"].max() < 720
+
+
+@pytest.mark.parametrize("player_count", [1, 12, 100])
+@pytest.mark.parametrize("has_season", [True, False])
+def test_file_without_ages_positions_or_history(player_count, has_season):
+    lines = simulate_careers(0, player_count, season_count=1)[0]
+    result = project_season(data=lines if has_season else lines.drop("season"))
+    rows = result.to_polars()
+    assert result.method == ("multi-season" if player_count == 100 else "marcel")
+    assert rows["season"].unique().to_list() == [2020 if has_season else None]
+    assert np.isfinite(rows.select("pa", "woba", "woba_lower").to_numpy()).all()
+    assert rows["rbi"].count() == rows["hbp"].count() == 0
+
+
+def test_update_moves_the_rate_partway_and_covers_the_remainder():
+    hot_start = pl.DataFrame(
+        {"name": ["Mike Trout"], "g": 40, "pa": 180, "ab": 150, "h": 62, "doubles": 12}
+    ).with_columns(triples=1, hr=18, bb=30, so=25, season=2019)
+    rows = project_season(update=hot_start).to_polars()
+    before, after = (
+        frame.row(by_predicate=pl.col("name") == "Mike Trout", named=True)
+        for frame in (project_2019("batting"), rows)
+    )
+    assert after["season"] == 2019
+    assert before["avg"] + 0.005 < after["avg"] < (before["avg"] + 62 / 150) / 2
+    assert 380 < after["pa"] < 560
+    # A file of one player says nothing of the others.
+    others = rows.join(project_2019("batting"), on="player_id").filter(pl.col("pa_right") > 300)
+    assert (others["pa"] / others["pa_right"]).median() == pytest.approx(122 / 163, abs=0.02)
+    assert (others["woba"] - others["woba_right"]).abs().median() < 0.003
+
+
+def test_ageing_curves_have_the_known_shape(tmp_path):
+    result = project_season(ageing=True)
+    curves = result.to_polars().rows_by_key("age", named=True, unique=True)
+    assert curves[27]["hr"] == pytest.approx(1)
+    assert max(curves[22]["hr"], curves[37]["hr"]) < 0.95
+    assert curves[22]["triple"] > 1.1 > 0.9 > curves[35]["triple"]
+    assert len(result.plot(tmp_path / "ageing.png").axes) == 6
+
+
+def test_ageing_needs_ages():
+    with pytest.raises(InsufficientDataError, match="needs ages"):
+        project_season(data=build_dataset(batting=simulate_careers(0, 60)[0]), ageing=True)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"season": 1871}, "needs the season before"),
+        ({"season": 2030}, "covers 1871-2025"),
+        ({"pa": 600, "role": "pitching"}, "--pa applies to batters"),
+        ({"innings": -1}, "innings must be above 0"),
+        ({"method": "steamer"}, "Unknown method"),
+    ],
+)
+def test_invalid_options(options, message):
+    with pytest.raises(InputError, match=message):
+        project_season(**options)

@@ -15,7 +15,7 @@ def simulate_careers(seed, player_count=300, season_count=6, spread=0.2, mean_ra
     talent = generator.normal(size=(player_count, len(mean_rates)))
     frames, rates = [], []
     for index in range(season_count):
-        talent = 0.95 * talent + np.sqrt(1 - 0.95**2) * generator.normal(size=talent.shape)
+        talent = 0.975 * talent + np.sqrt(1 - 0.975**2) * generator.normal(size=talent.shape)
         odds = mean_rates * np.exp(spread * talent)
         rates.append(odds / odds.sum(axis=1, keepdims=True))
         counts = generator.multinomial(generator.integers(300, 600, player_count), rates[-1])

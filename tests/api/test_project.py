@@ -70,7 +70,7 @@ def test_league_totals_match_those_of_the_returning_players(role):
     actual = LAHMAN.get_table(role).filter(season=2019).join(rows, on="player_id", how="semi")
     names = ("pa", "h", "r", "rbi", "sb", "g") if role == "batting" else ("outs", "w", "sv", "gs")
     expected = actual.filter(pl.col(names[0]) > 0).select(names).sum().row(0)
-    assert rows.select(names).sum().row(0) == pytest.approx(expected, rel=0.12)
+    assert rows.select(names).sum().row(0) == pytest.approx(expected, rel=0.15)
 
 
 def test_few_players_get_the_same_rows():

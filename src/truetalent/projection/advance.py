@@ -20,6 +20,8 @@ from truetalent.talent.multi_season.parameters import Parameters
 from truetalent.talent.multi_season.rates import convert_states
 from truetalent.talent.registry import MULTI_SEASON
 
+_TREND_COVARIATES = ("intercept", "age", "novelty")
+
 
 @dataclass(frozen=True)
 class Histories:
@@ -52,6 +54,11 @@ class Histories:
             ]
         )
 
+    @cached_property
+    def trend_features(self) -> FloatArray:
+        """Covariates whose effects change from era to era faster than the filter's fit follows."""
+        return np.array([self.design.blocks["drift"][name] for name in _TREND_COVARIATES])
+
 
 def filter_careers(
     panel: Panel, parameters: Parameters, seasons: range, is_selected: BoolArray
@@ -80,11 +87,10 @@ def advance_histories(
     panel, design, states = histories.panel, histories.design, histories.states
     careers, is_remainder = design.careers, season == last_season
     rows = _select_rows(histories, last_season, season - HISTORY_SEASON_COUNT)
-    mean, covariance = (
-        (states.mean, states.covariance)
-        if is_remainder
-        else (states.next_mean, states.next_covariance)
-    )
+    mean, covariance = states.mean, states.covariance
+    if not is_remainder:
+        mean = states.next_mean + parameters["trend"] @ histories.trend_features
+        covariance = states.next_covariance
     noise = parameters["season_factor"] @ parameters["season_factor"].T
     context = parameters["next_context"] @ histories.context_features
     events = convert_states(panel, careers, rows, mean + context, covariance + noise[..., None])

@@ -107,6 +107,6 @@ def derive_counts(
         counts["er"] = np.where(counts["er"] > counts["r"], counts["r"], counts["er"])
     unit = counts[PLAYING_TIME[role]]
     for name in COUNTS[role].keys() - {TRIAL_COUNT[role], PLAYING_TIME[role], "ab"}:
-        is_known = league.tabulate_rates(0 * history[name] + 1, history["trials"])[1] > 0
+        is_known = league.find_recorded(history[name], history["trials"])
         counts[name] = np.where(is_known[seasons], counts[name], np.nan)
     return {name: counts[name] / unit for name in COUNTS[role]}

@@ -23,18 +23,20 @@ from truetalent.talent.multi_season.panel import Panel, build_panel
 from truetalent.talent.multi_season.parameters import Parameters, save_parameters
 
 _FIRST_SET, _FIRST_YEARLY_SET = 1900, 2013
-_TRAINING_SEASONS, _CALIBRATION_SEASONS = 35, 12
-# Usage changes faster than talent does, so its fits forget sooner.
-_HALF_LIFE = 6
-_CONTEXT_PENALTY = 10
+_TRAINING_SEASONS, _CALIBRATION_SEASONS = 45, 12
+# Usage and the trends of an era change faster than talent does, so their fits forget sooner.
+_HALF_LIFE, _TREND_HALF_LIFE = 6, 2.5
+_CONTEXT_PENALTY, _TREND_PENALTY = 10, 300
 
 
-def _weigh_seasons(seasons: IntArray, last_season: int) -> FloatArray:
-    return np.asarray(0.5 ** ((last_season - seasons) / _HALF_LIFE))
+def _weigh_seasons(
+    seasons: IntArray, last_season: int, half_life: float = _HALF_LIFE
+) -> FloatArray:
+    return np.asarray(0.5 ** ((last_season - seasons) / half_life))
 
 
 def _fit_next_season(histories: Histories, last_season: int) -> dict[str, FloatArray]:
-    """Regress each season's context and playing time on the season before."""
+    """Regress each season's context, filter error and playing time on the season before."""
     design, careers = histories.design, histories.design.careers
     rows = np.flatnonzero(careers.previous >= 0)
     absence = careers.season - careers.season[careers.find_rows(careers.line)]
@@ -43,7 +45,14 @@ def _fit_next_season(histories: Histories, last_season: int) -> dict[str, FloatA
     weights = _weigh_seasons(careers.season[rows], last_season)
     context = histories.context_features[:, previous], histories.states.context[:, rows]
     features = histories.playing_time_features[:, previous]
+    errors = (design.observed - histories.states.context)[:, rows] - histories.states.next_mean[
+        :, previous
+    ]
+    is_observed = careers.select(histories.panel.stages.trials)[:, rows] > 0
+    trend = histories.trend_features[:, previous], errors * is_observed
+    trend_weights = shares * _weigh_seasons(careers.season[rows], last_season, _TREND_HALF_LIFE)
     return {
+        "trend": fit_ridge(*trend, trend_weights, _TREND_PENALTY),
         "next_context": fit_ridge(*context, weights * shares, _CONTEXT_PENALTY),
         "playing_time": fit_shares(histories.panel.role, features, shares, weights),
     }

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -31,6 +32,19 @@ def get_last_season(dataset: Dataset, season: int) -> int:
     return season if season == dataset.season_in_progress else season - 1
 
 
+@lru_cache(maxsize=32)
+def _derive_constants(
+    dataset: Dataset, role: str, season: int, league_group: str
+) -> dict[str, float]:
+    environment = derive_environment(dataset, role, [season]).filter(league_group=league_group)
+    return environment.drop(ENVIRONMENT_KEYS).fill_null(np.nan).row(0, named=True)
+
+
+@lru_cache(maxsize=4)
+def _load_lines(dataset: Dataset, role: str, league_group: str, seasons: range) -> pl.DataFrame:
+    return build_lines(dataset, select_group(dataset, role, league_group, seasons), role)
+
+
 def build_projection(
     dataset: Dataset, role: str, season: int, forecast: Forecast, recent: pl.DataFrame
 ) -> Projection:
@@ -38,8 +52,7 @@ def build_projection(
     whole = recent.filter(pl.col("season").ne_missing(dataset.season_in_progress))
     league = whole.filter(pl.col("season") == pl.col("season").max())
     reference, league_group = league["season"][0], league["league_group"][0]
-    environment = derive_environment(dataset, role, [reference]).filter(league_group=league_group)
-    constants = environment.drop(ENVIRONMENT_KEYS).fill_null(np.nan).row(0, named=True)
+    constants = _derive_constants(dataset, role, reference, league_group)
     parks = derive_park_factors(dataset).filter(season=reference).drop("season")
     players = (
         forecast.players.with_columns(pl.col("team", "league").str.extract("([^/]*)$"))
@@ -99,14 +112,15 @@ def project_seasons(
         panel = build_panel(dataset, role, league_group, first_season, last_season)
         lines = panel.lines
     else:
-        stints = select_group(dataset, role, league_group, range(first_season, last_season + 1))
-        lines = build_lines(dataset, stints, role)
+        lines = _load_lines(dataset, role, league_group, range(first_season, last_season + 1))
     projections = []
     for season in seasons:
         last_season = get_last_season(dataset, season)
         recent = select_recent_lines(lines, season, last_season)
         listed = recent.filter(match_role(role) | (pl.col(PLAYING_TIME[role]) > 0))["player_id"]
-        selected = set(listed) if player_ids is None else set(listed) & set(player_ids)
+        selected = (
+            listed if player_ids is None else listed.filter(listed.is_in(list(player_ids)))
+        ).to_list()
         if not selected or season - 1 not in recent["season"]:
             continue
         if season in labels:

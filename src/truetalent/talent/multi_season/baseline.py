@@ -1,6 +1,7 @@
-"""League rates and spreads of talent, each from its own season and earlier ones."""
+"""League rates, each from its own season and earlier ones."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -18,8 +19,8 @@ _OUTSIDE_PRIOR_TRIALS = 30
 
 def divide(numerator: FloatArray, denominator: FloatArray) -> FloatArray:
     """Divide, giving 0 where `denominator` is not positive."""
-    is_defined = denominator > 0
-    return np.where(is_defined, numerator, 0) / np.where(is_defined, denominator, 1)
+    quotient = np.zeros(np.broadcast_shapes(np.shape(numerator), np.shape(denominator)))
+    return np.divide(numerator, denominator, out=quotient, where=denominator > 0)
 
 
 def extract_counts(lines: pl.DataFrame, role: str) -> dict[str, FloatArray]:
@@ -43,22 +44,29 @@ class League:
     """Each line's season and population.
 
     `reference` maps a season index to the one whose totals stand for it: itself, or the previous
-    season where a season in progress covers only part of the league.
+    season where a season in progress covers only part of the league. `is_partial` marks a season in
+    progress, which takes the previous season's rate of any count that it lacks.
     """
 
     season_index: IntArray
     is_in_role: BoolArray
     reference: IntArray
+    is_partial: BoolArray
 
-    @property
-    def cells(self) -> tuple[IntArray, IntArray]:
-        """Each line's index into a table of populations by seasons."""
-        return self.is_in_role.astype(np.intp), self.season_index
+    @cached_property
+    def _bins(self) -> IntArray:
+        return self.is_in_role * len(self.reference) + self.season_index
 
-    def sum_seasons(self, values: FloatArray, *, in_role: bool = True) -> FloatArray:
-        """Return each season's total of `values` over one population, skipping NaN."""
-        weights = np.where((self.is_in_role == in_role) & ~np.isnan(values), values, 0)
-        return np.bincount(self.season_index, weights, len(self.reference))[self.reference]
+    def sum_populations(self, values: FloatArray) -> FloatArray:
+        """Return the totals outside and inside the role (2 by seasons), skipping NaN."""
+        is_missing = np.isnan(values)
+        weights = np.where(is_missing, 0, values) if is_missing.any() else values
+        totals = np.bincount(self._bins, weights, 2 * len(self.reference))
+        return totals.reshape(2, len(self.reference))[:, self.reference]
+
+    def sum_seasons(self, values: FloatArray) -> FloatArray:
+        """Return each season's total of `values` inside the role, skipping NaN."""
+        return np.asarray(self.sum_populations(values)[1])
 
     def average_seasons(self, values: FloatArray, weights: FloatArray) -> FloatArray:
         """Return each season's weighted mean of the recorded `values`."""
@@ -67,20 +75,28 @@ class League:
 
     def tabulate_rates(self, successes: FloatArray, trials: FloatArray) -> FloatArray:
         """Return the rates outside and inside the role (2 by seasons), 0 where unrecorded."""
-        recorded = trials * ~np.isnan(successes)
-        totals = self.sum_seasons(recorded)
-        rates = divide(self.sum_seasons(successes), totals)
+        counted = self.sum_populations(successes)
+        totals = self.sum_populations(trials * ~np.isnan(successes))
+        rates = divide(counted[1], totals[1])
         outside = divide(
-            sum_lookback(self.sum_seasons(successes, in_role=False))
-            + _OUTSIDE_PRIOR_TRIALS * rates,
-            sum_lookback(self.sum_seasons(recorded, in_role=False)) + _OUTSIDE_PRIOR_TRIALS,
+            sum_lookback(counted[0]) + _OUTSIDE_PRIOR_TRIALS * rates,
+            sum_lookback(totals[0]) + _OUTSIDE_PRIOR_TRIALS,
         )
-        is_recorded = 2 * totals > self.sum_seasons(trials)
-        return np.asarray(np.array([outside, rates]) * is_recorded)
+        is_recorded = 2 * totals[1] > self.sum_seasons(trials)
+        table = np.array([outside, rates]) * is_recorded
+        return np.where(self.is_partial & ~is_recorded, np.roll(table, 1, axis=1), table)
+
+    def find_recorded(self, count: FloatArray, trials: FloatArray) -> BoolArray:
+        """Return whether each season has a rate of `count`."""
+        return np.asarray(self.tabulate_rates(trials + 0 * count, trials)[1] > 0)
+
+    def expand_table(self, table: FloatArray) -> FloatArray:
+        """Return each line's value in a table of populations by seasons."""
+        return table.take(self._bins)
 
     def compute_rates(self, successes: FloatArray, trials: FloatArray) -> FloatArray:
         """Return the rate of each line's population."""
-        return self.tabulate_rates(successes, trials)[self.cells]
+        return self.expand_table(self.tabulate_rates(successes, trials))
 
 
 @dataclass(frozen=True)
@@ -107,7 +123,7 @@ def count_stages(counts: Columns, role: str, league: League) -> StageCounts:
     for stage, counted in zip(STAGES[role], count_successes(counts, role), strict=True):
         successes = np.minimum(counted, trials)
         tables.append(league.tabulate_rates(successes, trials))
-        rates = tables[-1][league.cells]
+        rates = league.expand_table(tables[-1])
         is_observed = ~np.isnan(successes) & (rates > 0) & (rates < 1)
         # An unrecorded stage takes the league's share, so that later stages stay comparable.
         successes = np.where(is_observed, successes, rates * trials)

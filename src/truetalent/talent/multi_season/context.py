@@ -29,16 +29,17 @@ _PRIOR_TRIALS = 2000
 _DEVIATION_SCALE, _BUNT_SCALE = 50, 300
 
 
-def _encode(column: pl.Series) -> IntArray:
-    """Return dense codes from 1, and 0 for null."""
-    return column.rank("dense").fill_null(0).to_numpy().astype(np.intp)
+def _encode(keys: pl.DataFrame) -> IntArray:
+    """Return a dense code for each distinct row."""
+    return np.unique(keys.hash_rows().to_numpy(), return_inverse=True)[1]
 
 
 def _measure_stints(stints: pl.DataFrame, role: str) -> FloatArray:
     """Return residuals in binomial SDs, then trials (2 by context stages by stints)."""
-    codes = _encode(stints["league"].fill_null("") + stints["season"].cast(pl.String))
+    codes = _encode(stints.select("league", "season"))
     is_counted = stints["is_in_role"].to_numpy()
-    league = League(codes, is_counted, np.arange(codes.max(initial=0) + 1))
+    groups = np.arange(codes.max(initial=0) + 1)
+    league = League(codes, is_counted, groups, np.zeros(len(groups), dtype=bool))
     stages = count_stages(extract_counts(stints, role), role, league)
     residuals = divide(stages.residuals, np.sqrt(stages.league_rates * (1 - stages.league_rates)))
     rows = [STAGES[role].index(stage) for stage in CONTEXT_STAGES[role]]
@@ -71,10 +72,10 @@ def measure_context(
     """Return covariates of each stint. Both frames have `season_index` and `is_in_role`."""
     other_role = "pitching" if role == "batting" else "batting"
     keys = pl.concat(frame.select("team", "season_index") for frame in (stints, other_stints))
-    teams, seasons = _encode(keys["team"]), keys["season_index"].to_numpy()
+    teams, seasons = _encode(keys.select("team")), keys["season_index"].to_numpy()
     shape = (teams.max() + 1, seasons.max() + 1 + LOOKBACK_SEASONS)
     cells, other_cells = np.split(np.ravel_multi_index((teams, seasons), shape), [len(stints)])
-    has_team = teams[: len(stints)] > 0
+    has_team = stints["team"].is_not_null().to_numpy()
 
     def sum_teams(values: FloatArray, groups: IntArray) -> tuple[FloatArray, FloatArray]:
         current = _sum_groups(values, groups, shape[0] * shape[1])
@@ -83,7 +84,7 @@ def measure_context(
 
     measured = _measure_stints(stints, role)
     team = sum_teams(measured, cells)
-    own = _sum_own_past(measured, _encode(stints["player_id"]) * shape[0] * shape[1] + cells)
+    own = _sum_own_past(measured, stints["player_index"].to_numpy() * shape[0] * shape[1] + cells)
     sources = {"teammates": (team[0] - own[0], role), "team": (team[1] - own[1], role)}
     opponents = sum_teams(_measure_stints(other_stints, other_role), other_cells)
     sources["opponents"] = (opponents[1], other_role)

@@ -127,7 +127,15 @@ def _describe_pitching_usage(panel: Panel) -> Covariates:
     workload = x["gs"] + _RELIEF_LENGTH * (x["g"] - x["gs"])
     starts = (x["gs"] / np.where(workload > 0, workload, np.nan)).clip(0, 1)
     length = _compare_rate(panel, trials, workload, 3)
+    in_play = np.maximum(trials - x["so"] - x["bb"] - np.nan_to_num(x["hr"]), 0)
+    # A pitcher's own fielding chances come from ground balls, which are seldom home runs.
+    assists, putouts = (
+        _sum_table(panel, "fielding", (pl.col(name) * (pl.col("position") == "P")).sum())
+        for name in ("a", "po")
+    )
     return {
+        "assists": 5 * _compare_rate(panel, assists, in_play, 200),
+        "putouts": 4 * _compare_rate(panel, putouts, in_play, 250),
         "starts": 2 * starts,
         "start_time": 2 * starts * np.sqrt(panel.shares),
         "start_length": 8 * starts * length,

@@ -16,9 +16,9 @@ from truetalent.talent.multi_season.parameters import Parameters
 
 type Arrays = dict[str, FloatArray]
 
-_HALF_LIFE = 12
+_HALF_LIFE = 25
 # The weight of the squared error in wOBA or FIP, relative to one stage's likelihood.
-_ERROR_WEIGHT = 3
+_ERROR_WEIGHT = 2
 # Prior precisions. The transition's diagonal has a tenth of its value.
 _PENALTIES = {
     "debut": 100, "context": 1000, "usage": 700, "drift": 1500, "volatility": 20,

@@ -63,7 +63,7 @@ class Panel:
 def select_group(
     dataset: Dataset, table_name: str, league_group: str, seasons: range
 ) -> pl.DataFrame:
-    """Return a league group's stints, in an order that does not depend on the source's."""
+    """Return a league group's stints, with each season's index in `seasons`."""
     return (
         select_stints(dataset, table_name, seasons)
         .select(*SCHEMAS[table_name], "league_group")
@@ -80,7 +80,7 @@ def _find_league(dataset: Dataset, lines: pl.DataFrame, seasons: range) -> Leagu
         player_counts = np.bincount(index, is_in_role, len(seasons))
         if player_counts[current] < _COVERING_SHARE * player_counts[current - 1]:
             reference[current] -= 1
-    return League(index, is_in_role, reference)
+    return League(index, is_in_role, reference, np.array(seasons) == dataset.season_in_progress)
 
 
 def _add_postseason(lines: pl.DataFrame, postseason: pl.DataFrame, role: str) -> pl.DataFrame:
@@ -94,16 +94,21 @@ def _add_postseason(lines: pl.DataFrame, postseason: pl.DataFrame, role: str) ->
 def _average_context(
     stints: pl.DataFrame, other_stints: pl.DataFrame, lines: pl.DataFrame, role: str
 ) -> dict[str, FloatArray]:
+    """Return the context of each line: that of its stints, weighted by trials."""
     stints = stints.join(
-        lines.select(*PLAYER_SEASON, "is_in_role").with_row_index(), on=PLAYER_SEASON
-    ).sort("index", "team", "league", *COUNTS[role])
-    trials = extract_counts(stints, role)["trials"]
-    index = stints["index"].to_numpy()
-    share = trials / np.maximum(np.bincount(index, trials), 1)[index]
-    covariates = measure_context(
-        stints.with_columns(trials=trials), other_stints.with_columns(is_in_role=True), role
+        lines.select(*PLAYER_SEASON, "is_in_role", "player_index").with_row_index(),
+        on=PLAYER_SEASON,
+        maintain_order="left",
     )
-    return {name: np.bincount(index, share * values) for name, values in covariates.items()}
+    trials = extract_counts(stints, role)["trials"]
+    stints, trials = stints.with_columns(trials=trials).filter(trials > 0), trials[trials > 0]
+    index = stints["index"].to_numpy()
+    share = trials / np.bincount(index, trials)[index]
+    covariates = measure_context(stints, other_stints.with_columns(is_in_role=True), role)
+    return {
+        name: np.bincount(index, share * values, lines.height)
+        for name, values in covariates.items()
+    }
 
 
 @lru_cache(maxsize=4)
@@ -121,6 +126,7 @@ def build_panel(
         build_lines(dataset, stints, role)
         .with_columns(is_in_role=match_role(role))
         .sort(PLAYER_SEASON)
+        .with_columns(player_index=pl.col("player_id").rle_id().cast(pl.Int64))
     )
     league = _find_league(dataset, lines, seasons)
     observed = extract_counts(_add_postseason(lines, postseason, role), role)
@@ -130,7 +136,7 @@ def build_panel(
         role,
         seasons.start,
         lines,
-        lines["player_id"].rle_id().to_numpy().astype(np.intp),
+        lines["player_index"].to_numpy(),
         league,
         extract_counts(lines, role),
         stages,

@@ -31,13 +31,13 @@ def regress_rate(
     count = count + 0 * exposure
     table = panel.league.tabulate_rates(count, exposure)
     league_rates = table[careers.locate_rows(panel)]
-    expected = table[panel.league.cells] * exposure
+    expected = panel.league.expand_table(table) * exposure
     is_recorded = ~np.isnan(count) & (expected != 0)
     observed, expected = careers.sum_history(
         careers.select(np.where(is_recorded, [count, expected], 0)), decay
     )
     ratio = 1 + divide(observed - expected, expected + prior_exposure * league_rates)
-    is_known = panel.league.sum_seasons(1.0 * ~np.isnan(count)) > 0
+    is_known = panel.league.find_recorded(count, panel.counts["trials"])
     return np.where(
         is_known[careers.season - panel.first_season], league_rates * ratio.clip(0), np.nan
     )

@@ -13,14 +13,18 @@ _REQUIRED_COUNTS = {"batting": ("h", "hr", "bb"), "pitching": ("h", "bb", "so")}
 _EXPOSURES = {"batting": ("ab", "pa"), "pitching": ("outs", "bf")}
 # Below these, the error in the league's mean and spread is too large to ignore.
 _MINIMUM_PLAYER_COUNT, _MINIMUM_EXPOSURE = 40, 3000
+# Seasons are checked in blocks, which is quick for one season and for all of history.
+_BLOCK_LENGTH = 20
 
 
-@lru_cache(maxsize=4)
-def _find_defects(dataset: Dataset, role: str) -> dict[tuple[int, str], str | None]:
-    """Return each season's and league group's own defect, or None."""
+@lru_cache(maxsize=32)
+def _find_defects(dataset: Dataset, role: str, block: int) -> dict[tuple[int, str], str | None]:
+    """Return the own defect, or None, of each season and league group in a block of seasons."""
+    seasons = range(block * _BLOCK_LENGTH - LOOKBACK_SEASONS, (block + 1) * _BLOCK_LENGTH)
     exposure = pl.coalesce(_EXPOSURES[role])
     summary = (
-        select_stints(dataset, role)
+        select_stints(dataset, role, seasons)
+        .lazy()
         .filter(exposure > 0)
         .group_by("season", "league_group")
         .agg(
@@ -28,6 +32,7 @@ def _find_defects(dataset: Dataset, role: str) -> dict[tuple[int, str], str | No
             player_count=pl.col("player_id").n_unique(),
             exposure=exposure.sum(),
         )
+        .collect()
     )
     defects = {}
     for row in summary.iter_rows(named=True):
@@ -54,8 +59,8 @@ def find_season_defect(
         return "the data has no seasons"
     if season < (first_season := list_parameter_seasons(role)[0]):
         return f"its first parameters were fitted through {first_season}"
-    defects, absent = _find_defects(dataset, role), f"the data has no {role} lines for {season}"
-    if defect := defects.get((season, league_group), absent):
+    defects = _find_defects(dataset, role, season // _BLOCK_LENGTH)
+    if defect := defects.get((season, league_group), f"the data has no {role} lines for {season}"):
         return defect
     if season == dataset.season_in_progress:
         return find_season_defect(dataset, role, season - 1, league_group, needs_history=False)

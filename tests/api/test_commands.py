@@ -199,3 +199,9 @@ def test_season_parser_returns_years_or_refuses(text):
         return
     assert seasons == sorted(set(seasons))
     assert 0 <= seasons[0] <= seasons[-1] <= 9999
+
+
+def test_era_needs_only_innings_and_earned_runs():
+    lines = pl.DataFrame({"name": ["Pitcher 1", "Pitcher 2"], "IP": [10, 30], "ER": [1, 15]})
+    rows = tt.estimate_talent(data=lines, sort="name").to_polars()
+    assert 0.9 < rows["estimate"][0] < rows["estimate"][1] < 4.5

@@ -149,3 +149,8 @@ def test_row_order_and_stint_splitting_change_nothing(method, counts):
         for lines in (build_lines(counts), stints.reverse())
     )
     assert_frame_equal(actual, expected)
+
+
+def test_dirichlet_fit_converges_on_single_trials():
+    alpha = tt.fit_dirichlet(np.array([[1, 0], [0, 1], [1, 0], [1, 0]])).alpha
+    assert alpha / alpha.sum() == pytest.approx([0.75, 0.25], abs=1e-3)

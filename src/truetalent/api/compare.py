@@ -175,7 +175,7 @@ def compare_players(
                 Column(name, name.capitalize(), "row")
                 for name in ("first", "second", "difference", "lower", "upper")
             ),
-            Column("probability_better", "P(first better)", "probability"),
+            Column("probability_better", "P(first better)", "chance"),
         ),
         chart=partial(draw_posteriors, rows=rows, labels=labels, stats=STATS[role], title=title),
         notes=(

@@ -40,7 +40,7 @@ from truetalent.readers.hypothetical import parse_line
 from truetalent.readers.sources import ColumnMap, Data
 from truetalent.stats.columns import add_stats, get_input_column
 from truetalent.stats.events import TRIAL_COUNT
-from truetalent.stats.registry import STATS, Line, Stat
+from truetalent.stats.registry import COUNT_LABELS, STATS, Line, Stat
 from truetalent.talent.prior import fit_residual
 from truetalent.talent.simulation import draw_seasons
 
@@ -48,7 +48,6 @@ _SHOWN_COUNTS = {
     "batting": ("pa", "h", "doubles", "triples", "hr", "bb", "so"),
     "pitching": ("bf", "h", "hr", "bb", "so"),
 }
-_COUNT_LABELS = {"doubles": "2B", "triples": "3B"}
 _FULL_SEASON_TRIALS = {"batting": 600, "pitching": 800}
 _PLAYER_SEASON_LIMIT = 2_000_000
 _SUMMARY_COLUMNS = ("observed", "mean", "median", "lower", "upper")
@@ -202,7 +201,7 @@ def _list_stats(fit: SeasonFit) -> list[Stat]:
     counts = [
         Stat(
             n,
-            _COUNT_LABELS.get(n, n.upper()),
+            COUNT_LABELS.get(n, n.upper()),
             "mean",
             attrgetter(n),
             attrgetter(n),
@@ -281,6 +280,7 @@ def simulate_season(
     actual, simulated = _simulate_fit(fit, _count_trials(fit, pa, innings), draws, seed)
     stats = _list_stats(fit)
     rows = _summarize_seasons(fit, actual, simulated, stats, interval)
+    trial_count = np.mean(definition.trials(Line(simulated.counts.get))) * (fit.lines.height == 1)
     title = join_title(f"Simulated seasons of {subject}", describe_seasons([fit.season]))
     basis = f"{draws:,} draws, {fit.method} method"
     values = {s.name: simulated.evaluate(s, is_pooled=False) for s in stats}
@@ -296,6 +296,7 @@ def simulate_season(
             draw_simulation,
             simulated=values[definition.name].ravel(),
             actual=actual.evaluate(definition, is_pooled=False),
+            spacing=1 / trial_count if definition.kind == "proportion" and trial_count else 0,
             stat=definition,
             title=title,
             subtitle=f"{basis}. Each draws true talent, then a season's luck.",

@@ -16,7 +16,7 @@ from truetalent.api.selection import (
     load_selection,
     sort_rows,
 )
-from truetalent.api.support import describe_definition, resolve_stat
+from truetalent.api.support import describe_definition, get_default_stat, resolve_stat
 from truetalent.output.charts.talent import draw_rates_by_trials
 from truetalent.output.table import Column
 from truetalent.readers.sources import ColumnMap, Data
@@ -57,7 +57,8 @@ def load_stats(
     """
     dataset, role, seasons = load_selection(data, role, stat, season, None, column, encoding)
     lines = load_lines(dataset, role, seasons, league, all_groups=True)
-    definition = resolve_stat(dataset, lines, role, stat)
+    # Lines without any trials are still worth showing.
+    definition = resolve_stat(dataset, lines, role, stat) if stat else get_default_stat(lines, role)
     playing_time = pl.col(PLAYING_TIME[role])
     trials = pl.coalesce(build_column(definition.trials), playing_time)
     if stat is None and role == "batting":

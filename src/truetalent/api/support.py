@@ -10,7 +10,7 @@ from truetalent.lines import OPTIONAL_COUNTS
 from truetalent.readers.lahman import BUILTIN_SOURCE
 from truetalent.schema import COUNTS, Dataset
 from truetalent.stats.columns import get_input_column, get_stat_inputs
-from truetalent.stats.registry import STATS, Stat, get_stat
+from truetalent.stats.registry import COUNT_LABELS, STATS, Stat, get_stat
 
 
 def get_base_stat(stat: Stat) -> Stat:
@@ -22,6 +22,9 @@ def get_base_stat(stat: Stat) -> Stat:
 def list_required_counts(stat: Stat) -> tuple[str, ...]:
     """Return the counts without which `stat` is undefined."""
     names = get_stat_inputs(stat)
+    if stat.kind == "nonlinear":
+        # These stats' trials only weigh the lines, and the recorded events can stand in for them.
+        names = tuple(name for name in names if name != "bf")
     return tuple(
         name for name in names if name in COUNTS[stat.role] and name not in OPTIONAL_COUNTS
     )
@@ -55,32 +58,35 @@ def list_supported_stats(lines: pl.DataFrame, role: str) -> list[Stat]:
     return [stat for stat in STATS[role].values() if is_supported(lines, stat)]
 
 
+def get_default_stat(lines: pl.DataFrame, role: str) -> Stat:
+    """Return the most complete supported stat or, if there is none, the role's first."""
+    return (list_supported_stats(lines, role) or [*STATS[role].values()])[0]
+
+
 def _explain_unsupported(dataset: Dataset, lines: pl.DataFrame, stat: Stat) -> str:
     names = [*list_required_counts(stat), *["er"] * (get_base_stat(stat).name == "fip")]
     missing = [name for name in names if lines.select(get_input_column(name).count()).item() == 0]
     supported = ", ".join(stat.name for stat in list_supported_stats(lines, stat.role))
     advice = supported and f" Supported stats: {supported}."
+    headers = ", ".join(COUNT_LABELS.get(name, name.upper()) for name in missing)
     if not missing:
         return f"No row of {dataset.source} has any trials of {stat.label}.{advice}"
     if dataset.source == BUILTIN_SOURCE:
         seasons = describe_seasons(lines["season"].unique().to_list())
         return (
-            f"{stat.label} needs {', '.join(missing).upper()}, which was not recorded for this "
+            f"{stat.label} needs {headers}, which was not recorded for this "
             f"league in {seasons}.{advice}"
         )
     return (
         f"{stat.label} needs the column{'s' * (len(missing) > 1)} "
-        f"{', '.join(missing).upper()}, which {dataset.source} lacks. "
+        f"{headers}, which {dataset.source} lacks. "
         f"If it has another name, map it with --column {missing[0]}=HEADER.{advice}"
     )
 
 
 def resolve_stat(dataset: Dataset, lines: pl.DataFrame, role: str, name: str | None) -> Stat:
     """Return the stat called `name` or, without it, the most complete supported one."""
-    if name is None:
-        stat = (list_supported_stats(lines, role) or [*STATS[role].values()])[0]
-    else:
-        stat = get_stat(name, role)
+    stat = get_default_stat(lines, role) if name is None else get_stat(name, role)
     if not is_supported(lines, stat):
         raise InsufficientDataError(_explain_unsupported(dataset, lines, stat))
     return stat

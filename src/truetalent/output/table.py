@@ -24,6 +24,7 @@ _FORMATS = {
     "average": "z.3f",
     "percent": "z.1%",
     "probability": "z.0%",
+    "chance": "z.0%",
     "money": "z,.0f",
     "number": "z.4g",
 }
@@ -57,6 +58,8 @@ def format_value(value: Any, notation: str) -> str:
         return sanitize_text(str(value))
     if notation == "innings":
         return "{}.{}".format(*divmod(round(value), 3))
+    if notation == "chance" and not 0.005 <= value <= 0.995:
+        return "<1%" if value < 0.5 else ">99%"
     if notation == "number" and abs(value) >= 1000:
         notation = "integer"
     text = format(value, _FORMATS[notation])

@@ -14,6 +14,8 @@ from typing import Any, Literal
 from truetalent.errors import InputError
 
 ROLES = ("batting", "pitching")
+# Other counts are labelled by their upper-case name.
+COUNT_LABELS = {"doubles": "2B", "triples": "3B", "outs": "IP"}
 
 type Formula = Callable[[Any], Any]
 

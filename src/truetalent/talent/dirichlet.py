@@ -95,21 +95,19 @@ def fit_dirichlet(counts: FloatArray) -> DirichletPrior:
     totals = counts.sum(axis=1)
 
     def objective(log_alpha: FloatArray, _: IntArray) -> tuple[FloatArray, FloatArray, FloatArray]:
+        gammaln, digamma, zeta = scipy.special.gammaln, scipy.special.digamma, scipy.special.zeta
         prior = np.exp(log_alpha[0])
         size = prior.sum()
-        # The penalty -log(size) / 2 is a hyperprior flat on the SD of talent.
-        value = (
-            scipy.special.gammaln(prior + counts) - scipy.special.gammaln(prior)
-        ).sum() - np.log(size) / 2
-        value += (scipy.special.gammaln(size) - scipy.special.gammaln(size + totals)).sum()
-        slope = (scipy.special.digamma(prior + counts) - scipy.special.digamma(prior)).sum(
-            axis=0
-        ) - 0.5 / size
-        slope += (scipy.special.digamma(size) - scipy.special.digamma(size + totals)).sum()
-        own = (scipy.special.zeta(2, prior) - scipy.special.zeta(2, prior + counts)).sum(axis=0)
-        shared = (
-            scipy.special.zeta(2, size) - scipy.special.zeta(2, size + totals)
-        ).sum() + 0.5 / size**2
+        value = (gammaln(prior + counts) - gammaln(prior)).sum()
+        value += (gammaln(size) - gammaln(size + totals)).sum()
+        slope = (digamma(prior + counts) - digamma(prior)).sum(axis=0)
+        slope += (digamma(size) - digamma(size + totals)).sum()
+        own = (zeta(2, prior) - zeta(2, prior + counts)).sum(axis=0)
+        shared = (zeta(2, size) - zeta(2, size + totals)).sum()
+        # The hyperprior is flat on the SD of talent, which varies as (size + 1) ** -0.5.
+        value += np.log(size) - 1.5 * np.log1p(size)
+        slope += 1 / size - 1.5 / (size + 1)
+        shared += 1.5 / (size + 1) ** 2 - 1 / size**2
         information = np.diag(prior**2 * own - prior * slope) - shared * np.outer(prior, prior)
         return np.array([value]), (prior * slope)[None], information[None]
 

@@ -75,12 +75,14 @@ class LevelRequest:
             lines.filter(match_role(self.role))
             .with_columns(rate=build_column(self.stat.formula))
             .drop_nulls("rate")
+            # Every level is relative to the league's rate, which must be positive.
+            .filter(pl.mean("rate").over("season") > 0)
             .sort("season", "player_id")
         )
         if lines.is_empty():
             raise InsufficientDataError(
                 f"No {self.role} line has {CUTOFF_COUNTS[self.role]} above {self.cutoff} and a "
-                f"defined {self.stat.label}. Lower --population-min-trials."
+                f"positive {self.stat.label}. Lower --population-min-trials."
             )
         return lines
 

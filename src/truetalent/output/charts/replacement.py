@@ -1,5 +1,7 @@
 """Charts of `replacement`."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -22,10 +24,12 @@ from truetalent.stats.registry import Stat
 from truetalent.value.replacement import REPLACEMENT_METHODS
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _AXIS_LABELS = {"rc_per_out": "Runs created per out", "fip": "FIP (runs per nine innings)"}
 _BAR_COUNT = 100
+_METHOD_COLORS = dict(zip(REPLACEMENT_METHODS, PALETTE, strict=False))
 
 
 def draw_mixture(
@@ -101,38 +105,57 @@ def draw_mixture(
     )
 
 
+def _draw_levels(
+    axes: Axes, rows: pl.DataFrame, methods: Sequence[str], *, has_bands: bool
+) -> None:
+    years = rows["season"].to_numpy()
+    # Missing seasons break the lines.
+    seasons = pl.DataFrame({"season": range(years.min(), years.max() + 1)})
+    align = partial(seasons.join, on="season", how="left", maintain_order="left")
+    league = align(rows.unique("season"))
+    axes.plot(
+        league["season"], league["league_rate"], color=GREY, ls="--", lw=1, label="League average"
+    )
+    for method in methods:
+        levels, color = align(rows.filter(method=method)), _METHOD_COLORS[method]
+        if has_bands:
+            axes.fill_between(
+                levels["season"], levels["lower"], levels["upper"], color=color, alpha=0.22, lw=0
+            )
+        axes.plot(
+            levels["season"],
+            levels["level"],
+            color=color,
+            lw=0.8 + 0.5 * has_bands,
+            label=method.capitalize(),
+        )
+    values = rows.select("level", "league_rate").to_numpy()
+    margin = 0.1 * np.ptp(values) + 1e-9
+    axes.set(
+        xlim=(years.min(), years.max()), ylim=(max(values.min() - margin, 0), values.max() + margin)
+    )
+
+
 def draw_level_history(
     figure: Figure, *, rows: pl.DataFrame, stat: Stat, title: str, subtitle: str
 ) -> None:
     """Draw each method's level by season, with interval bands, beside the league's rate."""
-    figure.set_size_inches(9, 5.2)
-    axes = figure.subplots()
-    years = rows["season"].to_numpy()
-    # Missing seasons break the lines.
-    seasons = pl.DataFrame({"season": range(years.min(), years.max() + 1)})
-    league = seasons.join(rows.unique("season"), on="season", how="left", maintain_order="left")
-    axes.plot(
-        league["season"], league["league_rate"], color=GREY, ls="--", lw=1.2, label="League average"
-    )
-    for method, color in zip(REPLACEMENT_METHODS, PALETTE, strict=False):
-        if method in rows["method"]:
-            levels = seasons.join(
-                rows.filter(pl.col("method") == method),
-                on="season",
-                how="left",
-                maintain_order="left",
-            )
-            axes.fill_between(
-                levels["season"], levels["lower"], levels["upper"], color=color, alpha=0.18, lw=0
-            )
-            axes.plot(
-                levels["season"], levels["level"], color=color, lw=1.4, label=method.capitalize()
-            )
-    values = rows.select("level", "league_rate").to_numpy()
-    margin = 0.12 * np.ptp(values) + 1e-9
-    axes.set(xlabel="Season", ylabel=_AXIS_LABELS[stat.name], xlim=(years.min(), years.max()))
-    axes.set_ylim(max(values.min() - margin, 0), values.max() + margin)
-    format_axis(axes.xaxis, "integer")
-    format_axis(axes.yaxis, stat.notation)
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=6, borderaxespad=0)
+    methods = rows["method"].unique(maintain_order=True).to_list()
+    # More than two overlapping bands cannot be told apart, so each gets its own panel.
+    panels = {"": methods}
+    if len(methods) > 2:
+        panels = {method.capitalize(): [method] for method in methods} | {"Together": methods}
+        subtitle += " The dashed line is the league's average."
+    row_count, column_count = -(-len(panels) // 2), min(len(panels), 2)
+    figure.set_size_inches(9, max(5.2, 1.2 + 2 * row_count))
+    for index, (name, shown) in enumerate(panels.items(), start=1):
+        axes = figure.add_subplot(row_count, column_count, index)
+        _draw_levels(axes, rows, shown, has_bands=len(shown) <= 2)
+        axes.set_title(name, weight="bold")
+        format_axis(axes.xaxis, "integer")
+        format_axis(axes.yaxis, stat.notation)
+    if len(panels) == 1:
+        axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0)
+    figure.supxlabel("Season", size=10)
+    figure.supylabel(_AXIS_LABELS[stat.name], size=10)
     add_titles(figure, title, subtitle)

@@ -121,20 +121,25 @@ def format_axis(axis: Axis, notation: str) -> None:
 
 
 def shorten_label(label: object) -> str:
-    """Return a user's text as a single-line label of at most 28 characters."""
+    """Return a user's text as a single-line label of at most 30 characters."""
     text = sanitize_text(str(label))
-    return text if len(text) <= 28 else text[:27] + "…"
+    return text if len(text) <= 30 else text[:29] + "…"
 
 
 def label_points(axes: Axes, labels: Sequence[str], points: Sequence[tuple[float, float]]) -> None:
     """Label points in priority order, omitting a label that has no free position. Call it last."""
+    from matplotlib.patheffects import withStroke
+    from matplotlib.transforms import Bbox
+
     axes.figure.draw_without_rendering()  # type: ignore[union-attr]
     legend = axes.get_legend()
     occupied = [legend.get_window_extent()] if legend else []
+    occupied += [Bbox([center - 3, center + 3]) for center in map(axes.transData.transform, points)]
     for label, point in zip(labels, points, strict=True):
         annotation = axes.annotate(
             shorten_label(label), point, (0, 0), textcoords="offset points", size=8, in_layout=False
         )
+        annotation.set_path_effects([withStroke(linewidth=2.5, foreground="white")])
         for x, y in ((5, 3), (-5, 3), (5, -10), (-5, -10)):
             annotation.set(position=(x, y), horizontalalignment="left" if x > 0 else "right")
             box = annotation.get_window_extent()

@@ -115,6 +115,7 @@ def draw_simulation(
     *,
     simulated: FloatArray,
     actual: FloatArray,
+    spacing: float,
     stat: Stat,
     title: str,
     subtitle: str,
@@ -124,13 +125,10 @@ def draw_simulation(
     axes = figure.subplots()
     if len(simulated):
         low, high = np.percentile(simulated, _VISIBLE_PERCENTILES)
-        visible = simulated[(simulated >= low) & (simulated <= high)]
-        # A rate over fixed trials takes few values, which equal bins would divide unevenly.
-        distinct = np.unique(visible.round(9))
-        bins = np.linspace(low, high, 51)
-        if 1 < len(distinct) < 200:
-            edges = np.r_[low, (distinct[1:] + distinct[:-1]) / 2, high]
-            bins = edges[:: max(len(edges) // 35, 1)]
+        # Bins that are not a multiple of the values' spacing would alternate in height.
+        width = max((high - low) / 40, 1e-4)
+        width = spacing * np.ceil(width / spacing) if spacing else width
+        bins = np.arange(low - spacing / 2, high + width, width)
         histograms = [(simulated, {"color": BLUE, "alpha": 0.55, "label": "Simulated"})]
         histograms += [
             (actual, {"color": ORANGE, "histtype": "step", "lw": 2, "label": "Actual"})
@@ -168,7 +166,7 @@ def draw_posteriors(
             scores = np.linspace(-3.5, 3.5, 100)
             x, density = mean + deviation * scores, np.exp(-(scores**2) / 2) / deviation
             axes.fill_between(x, density, color=color, alpha=0.5, lw=0, label=shorten_label(label))
-        axes.set_title(f"{stat.label}: {format_value(row['probability_better'], 'probability')}")
+        axes.set_title(f"{stat.label}: {format_value(row['probability_better'], 'chance')}")
         axes.set(xlabel=f"{stat.label} talent", yticks=[], ylim=(0, None))
         axes.set_ylabel(
             "Probability density" if (index - 1) % column_count == 0 else "", color=GREY

@@ -30,7 +30,7 @@ from truetalent.output.table import Column
 from truetalent.readers.sources import ColumnMap, Data
 from truetalent.talent.dirichlet import DirichletPrior, check_outcome_prior, get_outcome_matrix
 from truetalent.talent.prior import Prior
-from truetalent.value.mixture_levels import MINIMUM_PLAYER_COUNT, compute_predictive
+from truetalent.value.binning import MINIMUM_PLAYER_COUNT, compute_predictive
 from truetalent.value.population import CUTOFF_COUNTS, FULL_SEASON, LevelRequest, estimate_level
 from truetalent.value.replacement import REPLACEMENT_METHODS
 

@@ -22,6 +22,7 @@ _SMALL_MARGIN = 0.5
 _GRID_HALF_WIDTH = 4.3
 _GRID_SIZE, _SMALL_GRID_SIZE, _GAUSS_NODE_COUNT = 12, 24, 8
 _SKEW_STEP, _SKEW_LIMIT = 0.01, 6.0
+_NEGLIGIBLE_MASS = 2e-5
 _SMALL_SAMPLE = 80
 _BASES = np.arange(5.0)
 _FIP_WEIGHTS = {"strikeout": -2, "walk": 3, "home run": 13}
@@ -115,32 +116,35 @@ def _enumerate_total_bases(
     players: IntArray, alpha: FloatArray, trials: FloatArray
 ) -> Iterator[Atoms]:
     """Yield the exact atoms of each number of times on base up to `_ENUMERATION_LIMIT`."""
-    total = alpha[:, 1:].sum(axis=1)
-    counts = np.arange(1.0, _ENUMERATION_LIMIT + 1)[:, None]
+    total, counts = alpha[:, 1:].sum(axis=1), np.arange(1.0, _ENUMERATION_LIMIT + 1)[:, None]
     count_masses = _compute_beta_binomial(counts, trials, total, alpha[:, 0]) * (counts < trials)
-    # Single precision halves the memory traffic, and its rounding is far below the bin width.
-    hits, masses, log_factors, log_bases, scales = (
-        np.ascontiguousarray(values, dtype=np.float32)
-        for values in (
-            alpha[:, 1:].T,
-            count_masses,
-            _compute_log_factor(counts, trials),
-            np.log10(np.arange(1, 4 * _ENUMERATION_LIMIT + 1))[:, None],
-            counts / (total + counts - 1),
-        )
+    # In this order, the players who can still reach a count are always the first ones.
+    is_reachable = count_masses[::-1].cumsum(axis=0)[::-1] > _NEGLIGIBLE_MASS
+    order = np.argsort(-is_reachable.sum(axis=0), kind="stable")
+    tables = (
+        alpha[:, 1:].T,
+        count_masses,
+        _compute_log_factor(counts, trials),
+        counts / (total + counts - 1),
     )
+    # Single precision halves the memory traffic, and its rounding is far below the bin width.
+    hits, masses, log_factors, scales = (
+        np.ascontiguousarray(table[:, order], np.float32) for table in tables
+    )
+    log_bases = np.log10(np.arange(1, 4 * _ENUMERATION_LIMIT + 1, dtype=np.float32))[:, None]
     # A Polya urn. `drawn[k, b]` is the expected count of outcome k, jointly with b total bases.
     probabilities = np.ones((1, len(players)), np.float32)
     drawn = np.zeros((len(hits), 1, len(players)), np.float32)
-    for index in range(_ENUMERATION_LIMIT):
-        previous, base_limit = drawn + hits[:, None] * probabilities, 4 * (index + 1)
-        drawn = np.zeros((len(hits), base_limit + 1, len(players)), np.float32)
+    for index, size in enumerate(filter(None, is_reachable.sum(axis=1))):
+        previous = hits[:, None, :size] * probabilities[:, :size]
+        previous += drawn[..., :size]
+        base_limit = 4 * (index + 1)
+        drawn = np.zeros((len(hits), base_limit + 1, size), np.float32)
         for bases, part in enumerate(previous):
-            np.multiply(part, scales[index], out=drawn[bases, bases : bases + len(part)])
+            np.multiply(part, scales[index, :size], out=drawn[bases, bases : bases + len(part)])
         probabilities = drawn.sum(axis=0) / np.float32(index + 1)
-        yield Atoms(
-            players, log_bases[:base_limit] + log_factors[index], probabilities[1:] * masses[index]
-        )
+        log_rates = log_bases[:base_limit] + log_factors[index, :size]
+        yield Atoms(players[order[:size]], log_rates, probabilities[1:] * masses[index, :size])
 
 
 def _integrate_total_bases(
@@ -165,12 +169,16 @@ def predict_batters(players: IntArray, alpha: FloatArray, trials: FloatArray) ->
     mean, deviation, _ = _compute_cumulants(trials, alpha, np.minimum(np.arange(6.0), 1))
     is_small = mean - _SMALL_MARGIN * deviation < _ENUMERATION_LIMIT
     if is_small.any():
-        small = players[is_small], alpha[is_small], trials[is_small]
-        yield from _enumerate_total_bases(*small)
-        yield from _integrate_total_bases(*small, _ENUMERATION_LIMIT + 1, _SMALL_GRID_SIZE)
-    if not is_small.all():
-        large = players[~is_small], alpha[~is_small], trials[~is_small]
-        yield from _integrate_total_bases(*large, 1, _GRID_SIZE)
+        yield from _enumerate_total_bases(players[is_small], alpha[is_small], trials[is_small])
+    can_exceed = mean + (_GRID_HALF_WIDTH + 1) * deviation > _ENUMERATION_LIMIT
+    for group, minimum, node_count in (
+        (is_small & can_exceed, _ENUMERATION_LIMIT + 1, _SMALL_GRID_SIZE),
+        (~is_small, 1, _GRID_SIZE),
+    ):
+        if group.any():
+            yield from _integrate_total_bases(
+                players[group], alpha[group], trials[group], minimum, node_count
+            )
 
 
 def _integrate_fip(

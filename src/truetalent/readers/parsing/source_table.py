@@ -125,7 +125,7 @@ class Table:
     def parse_counts(self, index: int) -> pl.Series:
         """Return a column as integers. In one without zeros, a dash is the accounting zero."""
         cells = self.cells.to_series(index)
-        if cells.dtype.is_integer() and cells.is_between(0, _MAXIMUM_COUNT).all():
+        if cells.dtype.is_integer() and cells.cast(pl.Float64).is_between(0, _MAXIMUM_COUNT).all():
             return cells.cast(pl.Int64)
         numbers = self.parse_numbers(index)
         self.check_cells(

@@ -1,10 +1,10 @@
-"""Score projections on leagues that no parameter set was fitted to.
+"""Score projections of other leagues' batters against Marcel's.
 
 Usage: python benchmarks/projection_accuracy.py
 
 Each league is given as a user would give it: a batting table and a people table, with no
-pitching, positions or team records. Old seasons get recent labels, so they are projected with
-parameters fitted to seasons at least 35 years later.
+pitching, positions or team records. Old leagues get recent seasons, and so parameters that were
+not fitted to them. The last league is walk-forward, but the parameters know its earlier seasons.
 """
 
 import polars as pl
@@ -19,7 +19,8 @@ LEAGUES = {
     "Negro National League II, 1933-48": (["NN2"], range(1933, 1949), 75),
     "National League, 1876-1900": (["NL"], range(1876, 1901), 125),
     "American League, 1920-44": (["AL"], range(1920, 1945), 80),
-    "National League, 1946-65": (["NL"], range(1946, 1966), 60),
+    "National League, 1946-65": (["NL"], range(1946, 1966), 65),
+    "National League, 2005-25": (["NL"], range(2005, 2026), 0),
 }
 
 

@@ -220,6 +220,7 @@ def project_season(
     methods = ", ".join(dict.fromkeys(projection.forecast.method for projection in projections))
     title = join_title(f"Projected {role}", describe_seasons(seasons))
     details = f"{describe_interval(interval)}, {methods} method"
+    order = sort or ("WAR" if default_sort == "war" else definition.label)
     bounds = {side: f"{definition.name}_{side}" for side in ("lower", "upper")}
     return Result(
         frame=rows,
@@ -229,7 +230,7 @@ def project_season(
             draw_ranked_intervals,
             rows=rows.select(label=label_players(seasons), estimate=definition.name, **bounds),
             title=join_title(f"Projected {definition.label}", describe_seasons(seasons)),
-            subtitle=f"{details}, at each player's playing time.",
+            subtitle=f"{details}. Sorted by {order}.",
             axis_label=definition.label,
             notation=definition.notation,
             estimate_label="Projection",

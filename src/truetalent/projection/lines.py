@@ -17,8 +17,27 @@ from truetalent.projection.intervals import (
 from truetalent.schema import COUNTS
 from truetalent.stats.columns import add_stats, build_column
 from truetalent.stats.events import Events, count_events
-from truetalent.stats.registry import STATS
+from truetalent.stats.registry import STATS, Line
 from truetalent.talent.posterior import compute_trial_covariance
+
+_STEP = 1e-6
+
+
+def _differentiate_stats(league: Events, rates: FloatArray) -> dict[str, FloatArray]:
+    """Return each interval rate's gradient in the event `rates`, by forward differences.
+
+    The formulas share one set of counts, which is faster than `Events.differentiate`.
+    """
+    counts = {
+        name: (rates @ increments)[:, None] + _STEP * np.append(0, increments)
+        for name, increments in league.increments.items()
+    }
+    line = Line({**league.constants, **counts}.__getitem__)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        values = {
+            name: STATS[league.role][name].formula(line) for name in INTERVAL_RATES[league.role]
+        }
+        return {name: (value[:, 1:] - value[:, :1]) / _STEP for name, value in values.items()}
 
 
 @dataclass(frozen=True)
@@ -66,8 +85,7 @@ class Projection:
         if forecast.covariance is not None:
             covariance += forecast.covariance
         scales = {}
-        for name in INTERVAL_RATES[role]:
-            gradient = self.league.differentiate(STATS[role][name].formula, rates)
+        for name, gradient in _differentiate_stats(self.league, rates).items():
             variance = np.vecdot(gradient, np.matvec(covariance, gradient))
             scales[name] = np.sqrt(variance.clip(1e-12)), trials
         for name in INTERVAL_COUNTS[role]:

@@ -4,7 +4,6 @@ import numpy as np
 
 from truetalent.arrays import FloatArray, IntArray
 from truetalent.projection.regression import fit_logistic, predict_logistic
-from truetalent.talent.multi_season.baseline import divide
 from truetalent.talent.multi_season.design import Design
 from truetalent.talent.multi_season.model import States
 from truetalent.talent.multi_season.panel import Panel
@@ -15,7 +14,7 @@ _PENALTY = 3.0
 # Pitchers batting and position players pitching keep these shares of their last three seasons.
 _OUTSIDE_WEIGHTS = (0.4, 0.1, 0.05)
 _MINIMUM_SHARE = 0.002
-# A season below this share of the longest recent one was shortened.
+# A season with under this share of the trials of either season before it was shortened.
 _SHORT_SEASON = 0.92
 # At this progress, a season's own playing time weighs as much as the preseason projection.
 _EQUAL_PROGRESS = 0.15
@@ -31,7 +30,7 @@ def _list_lags(design: Design) -> list[FloatArray]:
 def build_features(design: Design, states: States) -> FloatArray:
     """Return each row's covariates of next season's playing time."""
     careers, drift, usage = design.careers, design.blocks["drift"], design.blocks["usage"]
-    values = divide(design.values, np.linalg.norm(design.values, axis=0))
+    values = design.quality_direction
     quality = (values * states.next_mean).sum(axis=0).clip(-4, 4)
     lags, missed = _list_lags(design), drift["missed"] / 2
     roots = [np.sqrt(share) for share in lags]
@@ -59,6 +58,14 @@ def fit_shares(
     return fit_logistic(features, shares / _MAXIMUM_SHARE[role], weights, _PENALTY)
 
 
+def list_units(panel: Panel) -> FloatArray:
+    """Return each season's latest unit of full time that a shortened schedule did not reduce."""
+    totals = panel.league.sum_seasons(panel.counts["trials"])
+    longest = np.max([np.pad(totals, (lag, 0))[: len(totals)] for lag in range(3)], axis=0)
+    is_whole = (totals >= _SHORT_SEASON * longest) & (panel.progress == 1)
+    return panel.full_time[np.maximum.accumulate(np.arange(len(totals)) * is_whole)]
+
+
 def predict_trials(
     panel: Panel,
     design: Design,
@@ -76,8 +83,7 @@ def predict_trials(
         np.dot(_OUTSIDE_WEIGHTS, _list_lags(design)),
     )
     index = int(careers.season[rows[0]]) - panel.first_season
-    recent = panel.full_time[index - 2 : index + 1]
-    unit = recent[recent >= _SHORT_SEASON * recent.max()][-1]
+    unit = list_units(panel)[index]
     if is_remainder:
         progress = panel.progress[index]
         # Absence from a file that lists only some players says nothing of playing time.

@@ -10,7 +10,7 @@ from truetalent.lines import MAIN_GROUP
 from truetalent.projection.advance import Histories, advance_histories, filter_careers
 from truetalent.projection.forecast import HISTORY_SEASON_COUNT
 from truetalent.projection.intervals import INTERVAL_COUNTS, fit_quantiles, fit_selection
-from truetalent.projection.playing_time import fit_shares
+from truetalent.projection.playing_time import fit_shares, list_units
 from truetalent.projection.regression import fit_ridge
 from truetalent.projection.scoring import load_outcomes, match_outcomes
 from truetalent.projection.seasons import build_projection, select_recent_lines
@@ -37,7 +37,7 @@ def _weigh_seasons(
 
 def _fit_next_season(histories: Histories, last_season: int) -> dict[str, FloatArray]:
     """Regress each season's context, filter error and playing time on the season before."""
-    design, careers = histories.design, histories.design.careers
+    panel, design, careers = histories.panel, histories.design, histories.design.careers
     rows = np.flatnonzero(careers.previous >= 0)
     absence = careers.season - careers.season[careers.find_rows(careers.line)]
     rows = rows[absence[careers.previous[rows]] < HISTORY_SEASON_COUNT]
@@ -48,13 +48,17 @@ def _fit_next_season(histories: Histories, last_season: int) -> dict[str, FloatA
     errors = (design.observed - histories.states.context)[:, rows] - histories.states.next_mean[
         :, previous
     ]
-    is_observed = careers.select(histories.panel.stages.trials)[:, rows] > 0
+    is_observed = careers.select(panel.stages.trials)[:, rows] > 0
     trend = histories.trend_features[:, previous], errors * is_observed
     trend_weights = shares * _weigh_seasons(careers.season[rows], last_season, _TREND_HALF_LIFE)
+    # A prediction is in the unit of the season before, which shrinks as pitchers work less.
+    units, index = list_units(panel), careers.season[rows] - panel.first_season
     return {
         "trend": fit_ridge(*trend, trend_weights, _TREND_PENALTY),
         "next_context": fit_ridge(*context, weights * shares, _CONTEXT_PENALTY),
-        "playing_time": fit_shares(histories.panel.role, features, shares, weights),
+        "playing_time": fit_shares(
+            panel.role, features, shares * units[index] / units[index - 1], weights
+        ),
     }
 
 

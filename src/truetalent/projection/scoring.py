@@ -28,13 +28,18 @@ def build_scored_rate(role: str) -> pl.Expr:
     return build_column(_SCORED_RATES[role])
 
 
+def match_scored(role: str) -> pl.Expr:
+    """Match the scored lines: all pitching, and the batting of non-pitchers."""
+    return pl.col("is_batter") | (role == "pitching")
+
+
 def load_outcomes(
     dataset: Dataset, role: str, seasons: Collection[int], league_group: str
 ) -> pl.DataFrame:
-    """Return the scored lines of `seasons`: all pitching, and the batting of non-pitchers."""
+    """Return the scored lines of `seasons`."""
     stints = select_stints(dataset, role, seasons).filter(league_group=league_group)
     lines = build_lines(dataset, stints, role).filter(
-        pl.col(PLAYING_TIME[role]) > 0, pl.col("is_batter") | (role == "pitching")
+        pl.col(PLAYING_TIME[role]) > 0, match_scored(role)
     )
     lines = add_environment(lines, derive_environment(dataset, role, seasons))
     return add_stats(lines.with_columns(park_factor=1.0), role)

@@ -52,7 +52,7 @@ def test_recovers_talent_in_a_league_with_its_own_mean_and_spread(spread, mean_r
     talent = true_rates[-lines.height :, 2:].sum(axis=1)
     errors = posterior.rates @ ON_BASE - talent
     raw_errors = ((lines["h"] + lines["bb"]) / lines["pa"]).to_numpy() - talent
-    assert abs(errors.mean()) < 0.004
+    assert abs(errors.mean()) < 0.15 * talent.std()
     assert errors.std() < 0.9 * raw_errors.std()
     sd = np.sqrt(posterior.covariance @ ON_BASE @ ON_BASE)
     assert 0.68 < (np.abs(errors) < 1.2816 * sd).mean() < 0.92
@@ -82,3 +82,14 @@ def test_unsupported_lines_get_a_reason_and_nan(transform, reason):
     lines = select_lines(dataset, "batting", [dataset.get_table("batting")["season"].max()])
     assert reason in find_unsupported_reason(dataset, "batting", lines)
     assert np.isnan(estimate_event_rates(dataset, "batting", lines).rates).all()
+
+
+def test_unrecorded_nested_counts_do_not_inflate_their_totals():
+    batting = simulate_careers(0)[0].with_columns(ibb=pl.col("bb") // 4)
+    is_hidden = (pl.col("season") == 2024) & (pl.col("player_id") < "batter00100")
+    partial = batting.with_columns(pl.when(~is_hidden).then(pl.col("hr", "ibb")))
+    expected, actual = (
+        estimate_event_rates(dataset, "batting", select_lines(dataset, "batting", [2024])).rates
+        for dataset in (build_dataset(batting=batting), build_dataset(batting=partial))
+    )
+    assert actual[:100].mean(axis=0) == pytest.approx(expected[:100].mean(axis=0), abs=0.002)

@@ -1,7 +1,7 @@
 """The charts of `project --ageing` and `backtest`."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import polars as pl
 
@@ -17,6 +17,15 @@ from truetalent.output.charts.style import (
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+
+class CalibrationPanel(NamedTuple):
+    """One stat's coverage by `bands` of playing time in `unit`, and error `ratios` by season."""
+
+    label: str
+    unit: str
+    bands: pl.DataFrame
+    ratios: pl.DataFrame
 
 
 def draw_ageing_curves(
@@ -39,7 +48,7 @@ def draw_ageing_curves(
 
 
 def _draw_coverage(axes: Axes, bands: pl.DataFrame, levels: Sequence[float], unit: str) -> None:
-    axes.plot((0, 1), (0, 1), color=GREY, linewidth=0.8, linestyle="--")
+    axes.plot((levels[0], 1), (levels[0], 1), color=GREY, linewidth=0.8, linestyle="--")
     for band, color in zip(bands.iter_rows(named=True), PALETTE, strict=False):
         axes.plot(levels, band["levels"], "o-", color=color, ms=3, label=f"{band['band']} {unit}")
     axes.set(xlabel="Stated probability of the interval", ylabel="Seasons inside the interval")
@@ -65,11 +74,11 @@ def _draw_ratios(axes: Axes, ratios: pl.DataFrame) -> None:
 def draw_calibration(
     figure: Figure,
     *,
-    panels: Sequence[tuple[str, str, pl.DataFrame, pl.DataFrame]],
+    panels: Sequence[CalibrationPanel],
     levels: Sequence[float],
     title: str,
 ) -> None:
-    """Draw a row per panel, which is a label, a unit of playing time, bands and ratios."""
+    """Draw each panel as a row: coverage at the stated `levels`, and error by season."""
     figure.set_size_inches(9, 1 + 3.6 * len(panels))
     rows = figure.subplots(len(panels), 2, squeeze=False)
     for (left, right), (label, unit, bands, ratios) in zip(rows, panels, strict=True):

@@ -15,6 +15,8 @@ from truetalent.talent.multi_season.stages import STAGES, Columns, count_success
 LOOKBACK_SEASONS = 5
 # Lines outside the role (pitchers batting) have their own rates, regressed by this many trials.
 _OUTSIDE_PRIOR_TRIALS = 30
+# A count includes its nested stage's successes where that stage is unrecorded.
+_NESTED_STAGES = {"bb": "ibb", "hit": "hr"}
 
 
 def divide(numerator: FloatArray, denominator: FloatArray) -> FloatArray:
@@ -62,7 +64,7 @@ class League:
         is_missing = np.isnan(values)
         weights = np.where(is_missing, 0, values) if is_missing.any() else values
         totals = np.bincount(self._bins, weights, 2 * len(self.reference))
-        return totals.reshape(2, len(self.reference))[:, self.reference]
+        return np.asarray(totals, float).reshape(2, len(self.reference))[:, self.reference]
 
     def sum_seasons(self, values: FloatArray) -> FloatArray:
         """Return each season's total of `values` inside the role, skipping NaN."""
@@ -84,7 +86,8 @@ class League:
         )
         is_recorded = 2 * totals[1] > self.sum_seasons(trials)
         table = np.array([outside, rates]) * is_recorded
-        return np.where(self.is_partial & ~is_recorded, np.roll(table, 1, axis=1), table)
+        is_carried = self.is_partial & ~is_recorded
+        return np.asarray(np.where(is_carried, np.roll(table, 1, axis=1), table))
 
     def find_recorded(self, count: FloatArray, trials: FloatArray) -> BoolArray:
         """Return whether each season has a rate of `count`."""
@@ -120,13 +123,17 @@ def count_stages(counts: Columns, role: str, league: League) -> StageCounts:
     if role == "batting":
         trials = np.maximum(trials - np.nan_to_num(counts["sh"]), 0)
     rows, tables = [], []
+    imputed: dict[str, FloatArray] = {}
     for stage, counted in zip(STAGES[role], count_successes(counts, role), strict=True):
+        if stage in _NESTED_STAGES:
+            counted = np.maximum(counted - imputed[_NESTED_STAGES[stage]], 0)
         successes = np.minimum(counted, trials)
         tables.append(league.tabulate_rates(successes, trials))
         rates = league.expand_table(tables[-1])
         is_observed = ~np.isnan(successes) & (rates > 0) & (rates < 1)
         # An unrecorded stage takes the league's share, so that later stages stay comparable.
         successes = np.where(is_observed, successes, rates * trials)
+        imputed[stage] = successes * np.isnan(counted)
         rows.append((successes - rates * trials, trials * is_observed, rates))
         trials = get_next_trials(stage, trials, successes, role)
     residuals, observed_trials, league_rates = np.stack(rows, axis=1)

@@ -42,8 +42,8 @@ class Careers:
         return rows[lines]
 
     def lag(self, values: FloatArray) -> FloatArray:
-        """Return each row's value of the season before, 0 at a debut."""
-        return np.where(self.previous >= 0, values[..., self.previous], 0)
+        """Return each row's value of the season before: 0 at a debut, its own if censored."""
+        return np.where(self.previous >= 0, values[..., self.previous], values * self.is_censored)
 
     def sum_history(self, values: FloatArray, decay: float) -> FloatArray:
         """Return each row's sum over the career so far, discounted by `decay` a season."""

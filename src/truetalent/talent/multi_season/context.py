@@ -43,7 +43,7 @@ def _measure_stints(stints: pl.DataFrame, role: str) -> FloatArray:
     stages = count_stages(extract_counts(stints, role), role, league)
     residuals = divide(stages.residuals, np.sqrt(stages.league_rates * (1 - stages.league_rates)))
     rows = [STAGES[role].index(stage) for stage in CONTEXT_STAGES[role]]
-    return np.array([residuals[rows], stages.trials[rows]]) * is_counted
+    return np.where(is_counted, [residuals[rows], stages.trials[rows]], 0)
 
 
 def _sum_groups(values: FloatArray, groups: IntArray, group_count: int) -> FloatArray:

@@ -1,10 +1,11 @@
 """The filter's inputs for a set of careers."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from truetalent.arrays import FloatArray
+from truetalent.arrays import BoolArray, FloatArray
 from truetalent.talent.multi_season.baseline import divide
 from truetalent.talent.multi_season.careers import Careers
 from truetalent.talent.multi_season.covariates import (
@@ -41,6 +42,12 @@ class Design:
     values: FloatArray
     share: FloatArray
     blocks: dict[str, Covariates]
+    lacks_position: BoolArray
+
+    @cached_property
+    def quality_direction(self) -> FloatArray:
+        """`values` as unit vectors."""
+        return divide(self.values, np.linalg.norm(self.values, axis=0))
 
 
 def build_link(panel: Panel, careers: Careers) -> Link:
@@ -79,9 +86,9 @@ def _describe_ageing(panel: Panel, careers: Careers, ages: FloatArray) -> Covari
 
 def _describe_experience(careers: Careers, share: FloatArray, age: FloatArray) -> Covariates:
     """Return covariates of recent playing time, and of how little is known of the player."""
-    missed, root = 1.0 * ~careers.is_played, np.sqrt(share)
+    missed, root = (~careers.is_played).astype(float), np.sqrt(share)
     previous_root = careers.lag(root)
-    is_debut = 1.0 * (careers.previous < 0) * ~careers.is_censored
+    is_debut = ((careers.previous < 0) & ~careers.is_censored).astype(float)
     novelty = 1 / (1 + careers.sum_history(share, 0.8))
     return {
         "intercept": np.full(len(share), 3.0),
@@ -138,4 +145,5 @@ def build_design(panel: Panel, careers: Careers) -> Design:
         block: {name: values * is_in_role for name, values in covariates.items()}
         for block, covariates in _build_blocks(panel, careers, share).items()
     }
-    return Design(careers, *_observe_states(panel, careers), share, blocks)
+    lacks_position = panel.lines["position"].is_null().to_numpy()[careers.line]
+    return Design(careers, *_observe_states(panel, careers), share, blocks, lacks_position)

@@ -1,7 +1,7 @@
 """Parameters and a design combined into the filter's system, and its state estimates."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from truetalent.talent.multi_season.parameters import Parameters
 
 # Parameters are coefficients by design block, `transition`, and these covariance factors.
 FACTORS = ("debut_factor", "season_factor", "drift_factor")
+# Added to the debut variance, both as a share of it and in the direction of overall quality.
+_UNKNOWN_POSITION_VARIANCE = 0.3
 
 
 @dataclass(frozen=True)
@@ -50,10 +52,19 @@ def build_system(
     )
 
 
+def _widen_debuts(system: System, design: Design) -> System:
+    """Widen the prior of a batter without a position, who may even be a pitcher."""
+    debuts = slice(design.careers.step_sizes[0])
+    direction = design.quality_direction[:, debuts]
+    extra = system.debut_covariance + direction[:, None] * direction
+    weight = _UNKNOWN_POSITION_VARIANCE * design.lacks_position[debuts]
+    return replace(system, debut_covariance=system.debut_covariance + weight * extra)
+
+
 def estimate_states(parameters: Parameters, design: Design) -> States:
     """Filter the design's careers."""
     blocks = stack_blocks(design)
-    system = build_system(parameters, design.observed, blocks)
+    system = _widen_debuts(build_system(parameters, design.observed, blocks), design)
     steps = run_filter(system, design.sampling_variance, design.careers.step_sizes)
     mean = np.concatenate([step.mean for step in steps], axis=-1)
     covariance = np.concatenate([step.covariance for step in steps], axis=-1)

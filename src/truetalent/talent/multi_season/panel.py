@@ -75,12 +75,10 @@ def select_group(
 def _find_league(dataset: Dataset, lines: pl.DataFrame, seasons: range) -> League:
     index, is_in_role = lines["season_index"].to_numpy(), lines["is_in_role"].to_numpy()
     reference = np.arange(len(seasons))
-    if dataset.season_in_progress in seasons[1:]:
-        current = seasons.index(dataset.season_in_progress)
-        player_counts = np.bincount(index, is_in_role, len(seasons))
-        if player_counts[current] < _COVERING_SHARE * player_counts[current - 1]:
-            reference[current] -= 1
-    return League(index, is_in_role, reference, np.array(seasons) == dataset.season_in_progress)
+    is_partial = np.array(seasons) == dataset.season_in_progress
+    player_counts = np.bincount(index, is_in_role, len(seasons))
+    reference -= is_partial & (player_counts < _COVERING_SHARE * np.roll(player_counts, 1))
+    return League(index, is_in_role, reference, is_partial)
 
 
 def _add_postseason(lines: pl.DataFrame, postseason: pl.DataFrame, role: str) -> pl.DataFrame:
@@ -106,7 +104,7 @@ def _average_context(
     share = trials / np.bincount(index, trials)[index]
     covariates = measure_context(stints, other_stints.with_columns(is_in_role=True), role)
     return {
-        name: np.bincount(index, share * values, lines.height)
+        name: np.bincount(index, share * values, lines.height).astype(float)
         for name, values in covariates.items()
     }
 

@@ -60,9 +60,12 @@ def find_season_defect(
     if season < (first_season := list_parameter_seasons(role)[0]):
         return f"its first parameters were fitted through {first_season}"
     defects = _find_defects(dataset, role, season // _BLOCK_LENGTH)
+    if season == dataset.season_in_progress:
+        # It may list a few players, or only the other role's.
+        return defects.get((season, league_group)) or find_season_defect(
+            dataset, role, season - 1, league_group, needs_history=False
+        )
     if defect := defects.get((season, league_group), f"the data has no {role} lines for {season}"):
         return defect
-    if season == dataset.season_in_progress:
-        return find_season_defect(dataset, role, season - 1, league_group, needs_history=False)
     has_history = any((season - lag, league_group) in defects for lag in range(1, LOOKBACK_SEASONS))
     return "the data has no earlier seasons" if needs_history and not has_history else None

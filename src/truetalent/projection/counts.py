@@ -12,7 +12,7 @@ from truetalent.stats.events import TRIAL_COUNT, count_events
 from truetalent.stats.registry import Formula, Line
 from truetalent.talent.multi_season.careers import Careers
 from truetalent.talent.multi_season.panel import Panel
-from truetalent.talent.multi_season.rates import regress_rate
+from truetalent.talent.multi_season.rates import tabulate_count
 
 
 @dataclass(frozen=True)
@@ -94,9 +94,8 @@ def derive_counts(
     future = _read_counts(counts, runs_per_out[seasons])
     for name, rule in _RULES[role].items():
         excess = history[name] - rule.base(past)
-        rates = regress_rate(
-            panel, careers, excess, rule.exposure(past), rule.prior_exposure, rule.decay
-        )[rows]
+        tabulated = tabulate_count(panel, excess, rule.exposure(past))
+        rates = tabulated.regress(panel, careers, rule.prior_exposure, rule.decay)[rows]
         exposure = np.maximum(rule.exposure(future), _MINIMUM_EXPOSURE)
         derived = rule.base(future) + rates * exposure
         counts[name] = (

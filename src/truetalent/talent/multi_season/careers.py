@@ -69,7 +69,7 @@ def arrange_careers(
     keys, first, career = np.unique(identity[lines], return_index=True, return_inverse=True)
     debut, final = season[lines[first]], np.maximum.reduceat(season[lines], first)
     is_earlier = (season < seasons.start) & (season > seasons.start - LOOKBACK_SEASONS)
-    is_censored = np.isin(keys, identity[is_earlier]) | ~np.isin(debut - 1, season)
+    is_censored = np.isin(keys, identity[is_earlier & is_selected]) | ~np.isin(debut - 1, season)
     lengths = np.minimum(final + extra_seasons, seasons[-1]) - debut + 1
     order = np.argsort(-lengths, kind="stable")
     is_active = np.arange(lengths.max())[:, None] < lengths[order]

@@ -1,7 +1,7 @@
 """The filter's inputs for a set of careers."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -74,13 +74,19 @@ def _observe_states(panel: Panel, careers: Careers) -> tuple[FloatArray, FloatAr
     )
 
 
+@lru_cache(maxsize=4)
+def _average_age_basis(panel: Panel) -> Covariates:
+    basis = expand_age(describe_profile(panel)[0])
+    return {name: average_seasons(panel, values) for name, values in basis.items()}
+
+
 def _describe_ageing(panel: Panel, careers: Careers, ages: FloatArray) -> Covariates:
     season_index = careers.season - panel.first_season
     elapsed = season_index - panel.league.season_index[careers.line]
     basis = expand_age(ages[careers.line] + elapsed)
     return {
-        name: np.nan_to_num(basis[name] - average_seasons(panel, values)[season_index])
-        for name, values in expand_age(ages).items()
+        name: np.nan_to_num(basis[name] - means[season_index])
+        for name, means in _average_age_basis(panel).items()
     }
 
 

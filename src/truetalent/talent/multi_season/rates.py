@@ -1,6 +1,7 @@
 """Filtered states as event rates."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -15,46 +16,58 @@ from truetalent.talent.posterior import EventPosterior
 _MINOR_PRIOR_TRIALS = {"sf": 1500, "sh": 150, "other": 1500}
 
 
-def regress_rate(
-    panel: Panel,
-    careers: Careers,
-    count: FloatArray,
-    exposure: FloatArray,
-    prior_exposure: float,
-    decay: float = 0.6,
-) -> FloatArray:
-    """Return each row's recent `count` per `exposure`, regressed toward the league's.
+@dataclass(frozen=True)
+class CountHistory:
+    """A count per exposure.
 
-    Earlier seasons are relative to their own league and discounted by `decay` a season. The rate
-    is NaN in a season that did not record the count.
+    `league_rates` are populations by seasons, NaN where unrecorded. `totals` are each line's
+    observed and expected count.
     """
-    count = count + 0 * exposure
-    table = panel.league.tabulate_rates(count, exposure)
-    league_rates = table[careers.locate_rows(panel)]
-    expected = panel.league.expand_table(table) * exposure
-    is_recorded = ~np.isnan(count) & (expected != 0)
-    observed, expected = careers.sum_history(
-        careers.select(np.where(is_recorded, [count, expected], 0)), decay
-    )
-    ratio = 1 + divide(observed - expected, expected + prior_exposure * league_rates)
-    is_known = panel.league.find_recorded(count, panel.counts["trials"])
-    return np.where(
-        is_known[careers.season - panel.first_season], league_rates * ratio.clip(0), np.nan
+
+    league_rates: FloatArray
+    totals: FloatArray
+
+    def regress(
+        self, panel: Panel, careers: Careers, prior_exposure: float, decay: float = 0.6
+    ) -> FloatArray:
+        """Return each row's recent rate, regressed toward the league's.
+
+        Earlier seasons are relative to their own league and discounted by `decay` a season.
+        """
+        league_rates = self.league_rates[careers.locate_rows(panel)]
+        observed, expected = careers.sum_history(careers.select(self.totals), decay)
+        ratio = 1 + divide(observed - expected, expected + prior_exposure * league_rates)
+        return np.asarray(league_rates * ratio.clip(0))
+
+
+def tabulate_count(panel: Panel, count: FloatArray, exposure: FloatArray) -> CountHistory:
+    """Return the history of `count` per `exposure`, which have one value per line."""
+    league, count = panel.league, count + 0 * exposure
+    table = league.tabulate_rates(count, exposure)
+    expected = league.expand_table(table) * exposure
+    return CountHistory(
+        np.where(league.find_recorded(count, panel.counts["trials"]), table, np.nan),
+        np.where(~np.isnan(count) & (expected != 0), [count, expected], 0),
     )
 
 
-def _estimate_minor_rates(panel: Panel, careers: Careers, rows: IntArray) -> FloatArray:
-    """Return the rates of `MINOR_EVENTS` (events by `rows`), regressed toward the league's."""
-    rates = np.zeros((len(MINOR_EVENTS), len(rows)))
-    if panel.role == "pitching":
-        return rates
+@lru_cache(maxsize=4)
+def _tabulate_minor_events(panel: Panel) -> dict[str, CountHistory]:
     x, trials = panel.counts, panel.counts["trials"]
     counted = x["ab"] + np.nansum([x[name] for name in ("bb", "hbp", "sh", "sf")], axis=0)
     counts = {**x, "other": np.maximum(trials - counted, 0)}
-    for index, name in enumerate(MINOR_EVENTS):
-        regressed = regress_rate(panel, careers, counts[name], trials, _MINOR_PRIOR_TRIALS[name])
-        rates[index] = np.nan_to_num(regressed[rows]).clip(0, 0.5)
-    return rates
+    return {name: tabulate_count(panel, counts[name], trials) for name in MINOR_EVENTS}
+
+
+def _estimate_minor_rates(panel: Panel, careers: Careers, rows: IntArray) -> FloatArray:
+    """Return the rates of `MINOR_EVENTS` (events by `rows`)."""
+    if panel.role == "pitching":
+        return np.zeros((len(MINOR_EVENTS), len(rows)))
+    rates = [
+        history.regress(panel, careers, _MINOR_PRIOR_TRIALS[name])[rows]
+        for name, history in _tabulate_minor_events(panel).items()
+    ]
+    return np.asarray(np.nan_to_num(rates).clip(0, 0.5))
 
 
 def convert_states(

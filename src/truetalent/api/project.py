@@ -1,6 +1,7 @@
 """`project`: what will he do next?"""
 
 from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
@@ -49,6 +50,7 @@ from truetalent.projection.marcel import MARCEL
 from truetalent.projection.seasons import project_seasons
 from truetalent.readers.sources import ColumnMap, Data
 from truetalent.schema import COUNTS, Dataset
+from truetalent.stats.parks import derive_park_factors
 from truetalent.stats.registry import STATS, Stat
 from truetalent.talent.multi_season.parameters import list_parameter_seasons
 from truetalent.talent.multi_season.progress import measure_progress
@@ -99,6 +101,13 @@ def tabulate_projections(
         "^.*_(lower|upper)$",
         *EXTERNAL_IDENTIFIERS,
     )
+
+
+def _preload_tables(dataset: Dataset, role: str) -> None:
+    """Load what a projection and its WAR read, in order of use. Errors recur at that use."""
+    for name in ("pitching", "batting", f"{role}_postseason", "people", "appearances", "fielding"):
+        dataset.get_table(name)
+    derive_park_factors(dataset)
 
 
 def _parse_playing_time(role: str, pa: int | None, innings: float | None) -> float | None:
@@ -195,10 +204,11 @@ def project_season(
     playing_time = _parse_playing_time(role, pa, innings)
     if ageing:
         return _describe_ageing(dataset, role, season, league)
-    projections = [
-        replace(projection, playing_time=playing_time)
-        for projection in build_projections(dataset, role, season, method=method, league=league)
-    ]
+    # Loading the secondary tables takes as long as the filter, so the two overlap.
+    with ThreadPoolExecutor(1) as executor:
+        executor.submit(_preload_tables, dataset, role)
+        projections = build_projections(dataset, role, season, method=method, league=league)
+    projections = [replace(projection, playing_time=playing_time) for projection in projections]
     rows = tabulate_projections(dataset, role, projections, interval)
     definition = resolve_stat(dataset, rows, role, stat)
     if leagues := split_names(league):

@@ -6,9 +6,9 @@ from polars.testing import assert_frame_equal
 
 import truetalent as tt
 from benchmarks.war_accuracy import compute_season_totals, correlate_next_season, score_war
-from truetalent.api.projected_war import add_projected_war
-from truetalent.api.selection import load_history, load_lines
-from truetalent.api.war_frame import build_war_frame
+from truetalent.api.common.selection import load_history, load_lines
+from truetalent.api.valuation.frame import build_war_frame
+from truetalent.api.valuation.projected import add_projected_war
 from truetalent.schema import COUNTS, Dataset
 from truetalent.stats.environment import derive_environment
 from truetalent.value.replacement import REPLACEMENT_METHODS

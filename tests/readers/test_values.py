@@ -2,7 +2,7 @@
 
 import pytest
 
-from truetalent.api.selection import load_lines
+from truetalent.api.common.selection import load_lines
 from truetalent.errors import InputError
 from truetalent.readers.recognition.labels import parse_position
 from truetalent.readers.sources import load_dataset

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from truetalent.api.options import (
+from truetalent.api.common.options import (
     DEFAULT_INTERVAL,
     Names,
     SeasonOption,
@@ -15,14 +15,14 @@ from truetalent.api.options import (
     describe_seasons,
     split_names,
 )
-from truetalent.api.projection_selection import (
+from truetalent.api.common.projection_selection import (
     describe_fallbacks,
     list_league_groups,
     list_seasons,
     resolve_projected_seasons,
 )
-from truetalent.api.result import Result
-from truetalent.api.selection import resolve_role
+from truetalent.api.common.result import Result
+from truetalent.api.common.selection import resolve_role
 from truetalent.errors import InputError, InsufficientDataError
 from truetalent.lines import match_leagues
 from truetalent.output.charts.projection import CalibrationPanel, draw_calibration

@@ -7,10 +7,7 @@ from functools import partial
 import polars as pl
 import scipy
 
-from truetalent.api.estimates import build_quality_sign, describe_stats, tabulate_fits
-from truetalent.api.estimation import SeasonFit, describe_fallbacks, describe_methods, fit_seasons
-from truetalent.api.estimator_options import parse_estimator_options
-from truetalent.api.options import (
+from truetalent.api.common.options import (
     DEFAULT_INTERVAL,
     Names,
     SeasonOption,
@@ -19,16 +16,24 @@ from truetalent.api.options import (
     describe_seasons,
     parse_seasons,
 )
-from truetalent.api.players import (
+from truetalent.api.common.players import (
     identify_player,
     list_player_roles,
     load_player_season,
     select_career,
 )
-from truetalent.api.prior_files import PriorOption
-from truetalent.api.result import Result
-from truetalent.api.selection import load_history
-from truetalent.api.support import is_supported, resolve_stat
+from truetalent.api.common.prior_files import PriorOption
+from truetalent.api.common.result import Result
+from truetalent.api.common.selection import load_history
+from truetalent.api.common.support import is_supported, resolve_stat
+from truetalent.api.estimation.fits import (
+    SeasonFit,
+    describe_fallbacks,
+    describe_methods,
+    fit_seasons,
+)
+from truetalent.api.estimation.options import parse_estimator_options
+from truetalent.api.estimation.tables import build_quality_sign, describe_stats, tabulate_fits
 from truetalent.errors import InputError, InsufficientDataError
 from truetalent.output.charts.talent import draw_posteriors
 from truetalent.output.table import Column

@@ -5,9 +5,7 @@ from functools import partial
 
 import polars as pl
 
-from truetalent.api.estimates import LUCK_COLUMNS, describe_stats
-from truetalent.api.estimation import describe_fallbacks, describe_methods
-from truetalent.api.options import (
+from truetalent.api.common.options import (
     DEFAULT_INTERVAL,
     SeasonOption,
     check_interval,
@@ -16,11 +14,13 @@ from truetalent.api.options import (
     join_title,
     parse_seasons,
 )
+from truetalent.api.common.players import identify_player, list_player_roles, select_career
+from truetalent.api.common.result import Result
+from truetalent.api.common.selection import load_history, resolve_seasons
+from truetalent.api.estimation.fits import describe_fallbacks, describe_methods
+from truetalent.api.estimation.tables import LUCK_COLUMNS, describe_stats
 from truetalent.api.player_career import Career, build_career
-from truetalent.api.players import identify_player, list_player_roles, select_career
-from truetalent.api.result import Result
-from truetalent.api.selection import load_history, resolve_seasons
-from truetalent.api.war_frame import WarOptions, build_war_frame
+from truetalent.api.valuation.frame import WarOptions, build_war_frame
 from truetalent.output.charts.player import draw_career
 from truetalent.output.charts.style import Chart
 from truetalent.output.table import ESTIMATE_COLUMNS, Column

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from truetalent.api.estimates import build_quality_sign, tabulate_fits
-from truetalent.api.estimation import SeasonFit, fit_seasons
-from truetalent.api.estimator_options import EstimatorOptions
+from truetalent.api.common.selection import EXTERNAL_IDENTIFIERS, IDENTITY_COLUMNS, load_lines
+from truetalent.api.common.support import is_supported, resolve_stat
+from truetalent.api.estimation.fits import SeasonFit, fit_seasons
+from truetalent.api.estimation.options import EstimatorOptions
+from truetalent.api.estimation.tables import build_quality_sign, tabulate_fits
 from truetalent.api.project import build_projections, tabulate_projections
-from truetalent.api.selection import EXTERNAL_IDENTIFIERS, IDENTITY_COLUMNS, load_lines
-from truetalent.api.support import is_supported, resolve_stat
 from truetalent.errors import InsufficientDataError
 from truetalent.lines import MAIN_GROUP, match_role
 from truetalent.output.table import ESTIMATE_COLUMNS

@@ -7,7 +7,7 @@ from functools import partial
 
 import polars as pl
 
-from truetalent.api.options import (
+from truetalent.api.common.options import (
     DEFAULT_INTERVAL,
     Names,
     SeasonOption,
@@ -19,26 +19,24 @@ from truetalent.api.options import (
     join_title,
     split_names,
 )
-from truetalent.api.projected_war import add_projected_war
-from truetalent.api.projection_selection import (
+from truetalent.api.common.projection_selection import (
     describe_fallbacks,
     label_null_season,
     list_league_groups,
     list_seasons,
     resolve_projected_seasons,
 )
-from truetalent.api.result import Result
-from truetalent.api.selection import (
+from truetalent.api.common.result import Result
+from truetalent.api.common.rows import filter_rows, list_lower_is_better, sort_rows
+from truetalent.api.common.selection import (
     EXTERNAL_IDENTIFIERS,
     IDENTITY_COLUMNS,
-    filter_rows,
     label_players,
-    list_lower_is_better,
     load_history,
     resolve_role,
-    sort_rows,
 )
-from truetalent.api.support import resolve_stat
+from truetalent.api.common.support import resolve_stat
+from truetalent.api.valuation.projected import add_projected_war
 from truetalent.errors import InputError, InsufficientDataError
 from truetalent.lines import match_leagues
 from truetalent.output.charts.intervals import draw_ranked_intervals

@@ -1,13 +1,13 @@
 """Every name that `import truetalent` offers."""
 
 from truetalent.api.backtest import run_backtest
+from truetalent.api.common.prior_files import read_prior, write_prior
+from truetalent.api.common.result import Result
 from truetalent.api.compare import compare_players
 from truetalent.api.player import get_player_summary
-from truetalent.api.prior_files import read_prior, write_prior
 from truetalent.api.project import project_season
 from truetalent.api.replacement import estimate_replacement_level
 from truetalent.api.report import write_report
-from truetalent.api.result import Result
 from truetalent.api.shrink import shrink_rates
 from truetalent.api.simulate import simulate_season
 from truetalent.api.spread import estimate_spread

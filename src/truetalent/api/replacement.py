@@ -5,7 +5,7 @@ from functools import partial
 
 import polars as pl
 
-from truetalent.api.options import (
+from truetalent.api.common.options import (
     DEFAULT_INTERVAL,
     Names,
     SeasonOption,
@@ -17,9 +17,10 @@ from truetalent.api.options import (
     join_title,
     split_names,
 )
-from truetalent.api.prior_files import PriorChoice, PriorOption, resolve_prior
-from truetalent.api.result import Result
-from truetalent.api.selection import build_league_filter, load_selection, sort_rows
+from truetalent.api.common.prior_files import PriorChoice, PriorOption, resolve_prior
+from truetalent.api.common.result import Result
+from truetalent.api.common.rows import sort_rows
+from truetalent.api.common.selection import build_league_filter, load_selection
 from truetalent.errors import ConvergenceError, InputError, InsufficientDataError
 from truetalent.lines import select_stints
 from truetalent.output.charts.intervals import draw_ranked_intervals

@@ -7,10 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from truetalent.api.estimates import LUCK_COLUMNS, describe_stats, tabulate_fits
-from truetalent.api.estimation import fit_seasons
-from truetalent.api.estimator_options import EstimatorOptions
-from truetalent.api.options import (
+from truetalent.api.common.options import (
     DEFAULT_INTERVAL,
     Names,
     SeasonOption,
@@ -19,12 +16,15 @@ from truetalent.api.options import (
     describe_seasons,
     join_title,
 )
+from truetalent.api.common.result import Result
+from truetalent.api.common.selection import resolve_seasons, select_role
+from truetalent.api.common.support import is_supported
+from truetalent.api.estimation.fits import fit_seasons
+from truetalent.api.estimation.options import EstimatorOptions
+from truetalent.api.estimation.tables import LUCK_COLUMNS, describe_stats, tabulate_fits
 from truetalent.api.project import project_season
 from truetalent.api.replacement import estimate_replacement_level
-from truetalent.api.result import Result
-from truetalent.api.selection import resolve_seasons, select_role
 from truetalent.api.spread import estimate_spread
-from truetalent.api.support import is_supported
 from truetalent.api.talent import estimate_talent
 from truetalent.api.teams import estimate_team_talent
 from truetalent.api.war import compute_war

@@ -8,17 +8,17 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from truetalent.api.estimator_options import EstimatorOptions, parse_estimator_options
-from truetalent.api.options import (
+from truetalent.api.common.options import (
     DEFAULT_INTERVAL,
     Names,
     check_choice,
     check_interval,
     describe_interval,
 )
-from truetalent.api.prior_files import PriorOption, write_prior
-from truetalent.api.result import Result
-from truetalent.api.selection import sort_rows
+from truetalent.api.common.prior_files import PriorOption, write_prior
+from truetalent.api.common.result import Result
+from truetalent.api.common.rows import sort_rows
+from truetalent.api.estimation.options import EstimatorOptions, parse_estimator_options
 from truetalent.errors import InputError, InsufficientDataError
 from truetalent.output.charts.intervals import draw_ranked_intervals
 from truetalent.output.files import OutputPath

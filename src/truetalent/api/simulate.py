@@ -5,9 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from truetalent.api.estimation import describe_fallbacks, fit_seasons
-from truetalent.api.estimator_options import parse_estimator_options
-from truetalent.api.options import (
+from truetalent.api.common.options import (
     DEFAULT_INTERVAL,
     Names,
     SeasonOption,
@@ -17,20 +15,22 @@ from truetalent.api.options import (
     describe_seasons,
     join_title,
 )
-from truetalent.api.players import identify_player, list_player_roles, load_player_season
-from truetalent.api.prior_files import PriorOption
-from truetalent.api.result import Result
-from truetalent.api.selection import load_history, load_selection, select_role
-from truetalent.api.simulation import (
+from truetalent.api.common.players import identify_player, list_player_roles, load_player_season
+from truetalent.api.common.prior_files import PriorOption
+from truetalent.api.common.result import Result
+from truetalent.api.common.selection import load_history, load_selection, select_role
+from truetalent.api.common.support import (
+    resolve_stat,
+)
+from truetalent.api.estimation.fits import describe_fallbacks, fit_seasons
+from truetalent.api.estimation.options import parse_estimator_options
+from truetalent.api.estimation.simulation import (
     SUMMARY_COLUMNS,
     count_trials,
     list_stats,
     replace_lines,
     simulate_fit,
     summarize_seasons,
-)
-from truetalent.api.support import (
-    resolve_stat,
 )
 from truetalent.errors import InputError
 from truetalent.output.charts.talent import draw_simulation

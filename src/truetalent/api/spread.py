@@ -6,10 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from truetalent.api.estimates import describe_stats
-from truetalent.api.estimation import SeasonFit, describe_methods, describe_populations, fit_seasons
-from truetalent.api.estimator_options import parse_estimator_options
-from truetalent.api.options import (
+from truetalent.api.common.options import (
     DEFAULT_INTERVAL,
     Names,
     SeasonOption,
@@ -18,10 +15,19 @@ from truetalent.api.options import (
     describe_seasons,
     join_title,
 )
-from truetalent.api.prior_files import write_prior
-from truetalent.api.result import Result
-from truetalent.api.selection import load_selection, select_role, sort_rows
-from truetalent.api.support import describe_definition, list_supported_stats, resolve_stat
+from truetalent.api.common.prior_files import write_prior
+from truetalent.api.common.result import Result
+from truetalent.api.common.rows import sort_rows
+from truetalent.api.common.selection import load_selection, select_role
+from truetalent.api.common.support import describe_definition, list_supported_stats, resolve_stat
+from truetalent.api.estimation.fits import (
+    SeasonFit,
+    describe_methods,
+    describe_populations,
+    fit_seasons,
+)
+from truetalent.api.estimation.options import parse_estimator_options
+from truetalent.api.estimation.tables import describe_stats
 from truetalent.api.talent import get_single_prior
 from truetalent.output.charts.talent import draw_spread_history, draw_stabilization
 from truetalent.output.files import OutputPath

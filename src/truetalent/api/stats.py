@@ -4,19 +4,17 @@ from functools import partial
 
 import polars as pl
 
-from truetalent.api.options import Names, SeasonOption, describe_seasons, join_title
-from truetalent.api.result import Result
-from truetalent.api.selection import (
+from truetalent.api.common.options import Names, SeasonOption, describe_seasons, join_title
+from truetalent.api.common.result import Result
+from truetalent.api.common.rows import filter_rows, list_lower_is_better, sort_rows
+from truetalent.api.common.selection import (
     EXTERNAL_IDENTIFIERS,
     IDENTITY_COLUMNS,
-    filter_rows,
     label_players,
-    list_lower_is_better,
     load_lines,
     load_selection,
-    sort_rows,
 )
-from truetalent.api.support import describe_definition, get_default_stat, resolve_stat
+from truetalent.api.common.support import describe_definition, get_default_stat, resolve_stat
 from truetalent.output.charts.talent import draw_rates_by_trials
 from truetalent.output.table import Column
 from truetalent.readers.sources import ColumnMap, Data

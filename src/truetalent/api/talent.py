@@ -5,16 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from truetalent.api.estimates import tabulate_fits
-from truetalent.api.estimation import (
-    SeasonFit,
-    describe_fallbacks,
-    describe_methods,
-    describe_populations,
-    fit_seasons,
-)
-from truetalent.api.estimator_options import parse_estimator_options
-from truetalent.api.options import (
+from truetalent.api.common.options import (
     DEFAULT_INTERVAL,
     Names,
     SeasonOption,
@@ -23,16 +14,20 @@ from truetalent.api.options import (
     describe_seasons,
     join_title,
 )
-from truetalent.api.prior_files import PriorOption, write_prior
-from truetalent.api.result import Result
-from truetalent.api.selection import (
-    filter_rows,
-    label_players,
-    load_selection,
-    select_role,
-    sort_rows,
+from truetalent.api.common.prior_files import PriorOption, write_prior
+from truetalent.api.common.result import Result
+from truetalent.api.common.rows import filter_rows, sort_rows
+from truetalent.api.common.selection import label_players, load_selection, select_role
+from truetalent.api.common.support import describe_definition, match_recorded, resolve_stat
+from truetalent.api.estimation.fits import (
+    SeasonFit,
+    describe_fallbacks,
+    describe_methods,
+    describe_populations,
+    fit_seasons,
 )
-from truetalent.api.support import describe_definition, match_recorded, resolve_stat
+from truetalent.api.estimation.options import parse_estimator_options
+from truetalent.api.estimation.tables import tabulate_fits
 from truetalent.errors import InputError
 from truetalent.output.charts.intervals import draw_ranked_intervals
 from truetalent.output.files import OutputPath

@@ -5,7 +5,7 @@ from functools import partial
 
 import polars as pl
 
-from truetalent.api.options import (
+from truetalent.api.common.options import (
     DEFAULT_INTERVAL,
     Names,
     SeasonOption,
@@ -14,14 +14,13 @@ from truetalent.api.options import (
     describe_seasons,
     join_title,
 )
-from truetalent.api.result import Result
-from truetalent.api.selection import (
+from truetalent.api.common.result import Result
+from truetalent.api.common.rows import filter_rows, sort_rows
+from truetalent.api.common.selection import (
     describe_leagues,
     filter_leagues,
-    filter_rows,
     label_players,
     resolve_seasons,
-    sort_rows,
 )
 from truetalent.errors import InsufficientDataError
 from truetalent.lines import Seasons, select_stints

@@ -5,7 +5,7 @@ from functools import partial
 
 import polars as pl
 
-from truetalent.api.options import (
+from truetalent.api.common.options import (
     DEFAULT_INTERVAL,
     Names,
     SeasonOption,
@@ -16,18 +16,17 @@ from truetalent.api.options import (
     join_title,
     list_names,
 )
-from truetalent.api.result import Result
-from truetalent.api.selection import (
+from truetalent.api.common.result import Result
+from truetalent.api.common.rows import filter_rows, sort_rows
+from truetalent.api.common.selection import (
     EXTERNAL_IDENTIFIERS,
-    filter_rows,
     label_players,
     load_history,
     resolve_role,
     resolve_seasons,
-    sort_rows,
 )
-from truetalent.api.war_context import list_seasons
-from truetalent.api.war_display import (
+from truetalent.api.valuation.context import list_seasons
+from truetalent.api.valuation.display import (
     describe_absent_components,
     describe_cost,
     describe_population,
@@ -35,7 +34,7 @@ from truetalent.api.war_display import (
     describe_valuation,
     list_columns,
 )
-from truetalent.api.war_frame import (
+from truetalent.api.valuation.frame import (
     WAR_COLUMNS,
     Valuation,
     WarOptions,

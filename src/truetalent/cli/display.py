@@ -10,7 +10,7 @@ from truetalent.output.files import CHART_EXTENSIONS, TABLE_EXTENSIONS, check_ou
 from truetalent.output.table import wrap_text
 
 if TYPE_CHECKING:
-    from truetalent.api.result import Result
+    from truetalent.api.common.result import Result
 
 
 def check_outputs(output: str | None, plot: str | None, input_paths: tuple[Path, ...] = ()) -> None:

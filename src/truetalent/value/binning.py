@@ -90,7 +90,7 @@ def _bin_chunk(
         blocks.append((players, cells, probabilities.astype(np.float32, copy=False)))
     all_cells = np.concatenate([block[1].ravel() for block in blocks], dtype=np.intp)
     masses = np.concatenate([block[2].ravel() for block in blocks], dtype=float)
-    return np.bincount(all_cells, masses), blocks
+    return np.bincount(all_cells, masses).astype(float, copy=False), blocks
 
 
 @lru_cache(maxsize=1)

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from truetalent.api.estimation import SeasonFit
-from truetalent.api.population import observe_lines
-from truetalent.api.support import (
+from truetalent.api.common.support import (
     has_reported_woba_only,
     list_supported_stats,
     match_recorded,
 )
+from truetalent.api.estimation.fits import SeasonFit
+from truetalent.api.estimation.population import observe_lines
 from truetalent.arrays import FloatArray
 from truetalent.errors import InputError, InsufficientDataError
 from truetalent.stats.columns import add_stats, get_input_column

@@ -5,8 +5,8 @@ from functools import partial
 
 import polars as pl
 
-from truetalent.api.estimation import estimate_stat
-from truetalent.api.war_context import Context, load_line_batches
+from truetalent.api.estimation.fits import estimate_stat
+from truetalent.api.valuation.context import Context, load_line_batches
 from truetalent.lines import match_role
 from truetalent.schema import PLAYING_TIME, Dataset
 from truetalent.stats.environment import ENVIRONMENT_KEYS, compute_rate, compute_weighted_mean

@@ -7,8 +7,8 @@ from itertools import batched
 
 import polars as pl
 
-from truetalent.api.options import describe_seasons
-from truetalent.api.selection import load_lines
+from truetalent.api.common.options import describe_seasons
+from truetalent.api.common.selection import load_lines
 from truetalent.errors import InputError
 from truetalent.lines import match_seasons
 from truetalent.readers.lahman import BUILTIN_SOURCE

@@ -7,9 +7,9 @@ from typing import Self
 
 import polars as pl
 
-from truetalent.api.estimator_options import EstimatorOptions
-from truetalent.api.selection import describe_leagues
-from truetalent.api.support import has_reported_woba_only
+from truetalent.api.common.selection import describe_leagues
+from truetalent.api.common.support import has_reported_woba_only
+from truetalent.api.estimation.options import EstimatorOptions
 from truetalent.errors import InputError, InsufficientDataError
 from truetalent.readers.lahman import BUILTIN_SOURCE
 from truetalent.schema import COUNTS, Dataset

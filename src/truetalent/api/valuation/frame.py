@@ -6,20 +6,20 @@ from functools import partial
 
 import polars as pl
 
-from truetalent.api.options import DEFAULT_INTERVAL, Names
-from truetalent.api.selection import (
+from truetalent.api.common.options import DEFAULT_INTERVAL, Names
+from truetalent.api.common.selection import (
     EXTERNAL_IDENTIFIERS,
     IDENTITY_COLUMNS,
     filter_leagues,
     load_lines,
 )
-from truetalent.api.war_context import (
+from truetalent.api.valuation.context import (
     Context,
     build_context,
     find_single_team_seasons,
     load_line_batches,
 )
-from truetalent.api.war_luck import estimate_luck
+from truetalent.api.valuation.luck import estimate_luck
 from truetalent.lines import match_seasons
 from truetalent.schema import PLAYING_TIME, Dataset
 from truetalent.stats.columns import get_input_column

@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from truetalent.api.options import describe_seasons, join_title
-from truetalent.api.selection import describe_leagues
-from truetalent.api.war_frame import Valuation
+from truetalent.api.common.options import describe_seasons, join_title
+from truetalent.api.common.selection import describe_leagues
+from truetalent.api.valuation.frame import Valuation
 from truetalent.lines import MAIN_GROUP
 from truetalent.output.table import Column
 from truetalent.readers.lahman import BUILTIN_SOURCE

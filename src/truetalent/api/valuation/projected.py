@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from truetalent.api.war_context import find_single_team_seasons
+from truetalent.api.valuation.context import find_single_team_seasons
 from truetalent.lines import match_seasons
 from truetalent.schema import COUNTS, PLAYING_TIME, Dataset
 from truetalent.stats.environment import compute_weighted_mean

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from truetalent.api.options import Names, check_choice, check_integer, list_names
-from truetalent.api.prior_files import PriorChoice, PriorOption, resolve_prior
+from truetalent.api.common.options import Names, check_choice, check_integer, list_names
+from truetalent.api.common.prior_files import PriorChoice, PriorOption, resolve_prior
 from truetalent.errors import InputError
 from truetalent.talent.prior import Prior
 from truetalent.talent.registry import ESTIMATORS, MULTI_SEASON, REGRESSION_TARGETS

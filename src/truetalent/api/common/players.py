@@ -2,14 +2,14 @@
 
 import polars as pl
 
-from truetalent.api.options import (
+from truetalent.api.common.options import (
     Names,
     SeasonOption,
     check_choice,
     describe_seasons,
     parse_seasons,
 )
-from truetalent.api.selection import load_lines
+from truetalent.api.common.selection import load_lines
 from truetalent.errors import InputError, InsufficientDataError
 from truetalent.lines import add_role_flags, match_role, match_seasons, merge_stints, select_stints
 from truetalent.readers.lookup import find_player

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from truetalent.api.estimation import SeasonFit
-from truetalent.api.selection import EXTERNAL_IDENTIFIERS, IDENTITY_COLUMNS
+from truetalent.api.common.selection import EXTERNAL_IDENTIFIERS, IDENTITY_COLUMNS
+from truetalent.api.estimation.fits import SeasonFit
 from truetalent.arrays import FloatArray
 from truetalent.output.table import ESTIMATE_COLUMNS, Column
 from truetalent.stats.columns import build_column

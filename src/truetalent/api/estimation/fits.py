@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from truetalent.api.estimator_options import EstimatorOptions
-from truetalent.api.options import describe_seasons
-from truetalent.api.population import Population, check_prior_applies, observe_lines
-from truetalent.api.selection import load_lines
-from truetalent.api.support import get_base_stat, has_reported_woba_only, match_recorded
+from truetalent.api.common.options import describe_seasons
+from truetalent.api.common.selection import load_lines
+from truetalent.api.common.support import get_base_stat, has_reported_woba_only, match_recorded
+from truetalent.api.estimation.options import EstimatorOptions
+from truetalent.api.estimation.population import Population, check_prior_applies, observe_lines
 from truetalent.arrays import FloatArray
 from truetalent.errors import InsufficientDataError
 from truetalent.lines import match_role

@@ -6,8 +6,8 @@ from functools import partial
 
 import polars as pl
 
-from truetalent.api.options import Names, SeasonOption, describe_seasons, parse_seasons
-from truetalent.api.selection import filter_leagues
+from truetalent.api.common.options import Names, SeasonOption, describe_seasons, parse_seasons
+from truetalent.api.common.selection import filter_leagues
 from truetalent.errors import InputError, InsufficientDataError
 from truetalent.lines import select_stints
 from truetalent.projection.lines import Projection

@@ -4,7 +4,7 @@ from functools import cache
 
 import polars as pl
 
-from truetalent.api.options import describe_seasons
+from truetalent.api.common.options import describe_seasons
 from truetalent.errors import InsufficientDataError
 from truetalent.lines import OPTIONAL_COUNTS
 from truetalent.readers.lahman import BUILTIN_SOURCE

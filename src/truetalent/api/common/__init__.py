@@ -1,0 +1,1 @@
+"""Options, selection and the result type, which every command shares."""

@@ -1,0 +1,1 @@
+"""Talent estimates for selected lines, behind `talent`, `spread`, `simulate` and `compare`."""

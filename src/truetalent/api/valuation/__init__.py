@@ -1,0 +1,1 @@
+"""WAR for selected lines, behind `war`, `project` and `player`."""

@@ -7,10 +7,12 @@ from truetalent.api.common.options import (
     SeasonOption,
     check_choice,
     describe_seasons,
+    list_names,
     parse_seasons,
+    split_names,
 )
 from truetalent.api.common.selection import load_lines
-from truetalent.errors import InputError, InsufficientDataError
+from truetalent.errors import InputError, InsufficientDataError, TrueTalentError
 from truetalent.lines import add_role_flags, match_role, match_seasons, merge_stints, select_stints
 from truetalent.readers.lookup import find_player
 from truetalent.schema import PLAYING_TIME, Dataset
@@ -88,3 +90,35 @@ def load_player_season(
             f"{player_id} has no {role} line in that league in {describe_seasons(seasons)}."
         )
     return lines
+
+
+def imply_selection(
+    dataset: Dataset,
+    role: str | None,
+    stat: str | None,
+    season: SeasonOption,
+    player: Names,
+    position: Names,
+) -> tuple[str | None, SeasonOption]:
+    """Return `role` and `season` or, where they are None, what the row filters imply.
+
+    Named players imply the first one's main role, and the last season that any of them played.
+    """
+    is_pitching_stat = stat is None or resolve_stat_name(stat) in STATS["pitching"]
+    is_pitchers_only = [name.upper() for name in split_names(position)] == ["P"]
+    if role is None and is_pitchers_only and is_pitching_stat and dataset.has_table("pitching"):
+        role = "pitching"
+    if not (names := list_names(player)):
+        return role, season
+    try:
+        player_ids = [identify_player(dataset, name, season) for name in names]
+        main_role = list_player_roles(dataset, player_ids[0], role, stat, season)[0]
+    except TrueTalentError:
+        # The rows may still tell namesakes apart; if not, their filter reports the cause.
+        return role, season
+    last_seasons = [
+        year
+        for i in player_ids
+        for year in select_career(dataset, i, main_role)["season"].drop_nulls()
+    ]
+    return main_role, max(last_seasons, default=None) if season is None else season

@@ -205,3 +205,42 @@ def test_era_needs_only_innings_and_earned_runs():
     lines = pl.DataFrame({"name": ["Pitcher 1", "Pitcher 2"], "IP": [10, 30], "ER": [1, 15]})
     rows = tt.estimate_talent(data=lines, sort="name").to_polars()
     assert 0.9 < rows["estimate"][0] < rows["estimate"][1] < 4.5
+
+
+def test_named_players_imply_role_and_season():
+    assert get_row(tt.estimate_talent(player="Paul Skenes"))["stat"] == "fip"
+    assert get_row(tt.estimate_talent(position="P"))["stat"] == "fip"
+    assert get_row(tt.load_stats(player="Babe Ruth"))["season"] == 1935
+    assert get_row(tt.compute_war(player="Babe Ruth"))["season"] == 1935
+
+
+def test_population_is_that_of_the_rows_shown():
+    result = tt.estimate_talent(season=1943, team="HG", player="gibsojo99")
+    assert "NN2 batters" in result.population
+    assert result.method == "multi-season"
+
+
+def test_pitcher_without_an_out_stays_plausible():
+    rows = [(40, 35, 12, 2, 15, 48), (20, 25, 15, 3, 12, 11), (0, 3, 3, 1, 1, 0)]
+    rows += [(30, 28, 14, 2, 10, 25)]
+    lines = pl.DataFrame(rows, ["IP", "H", "ER", "HR", "BB", "SO"], orient="row")
+    result = tt.estimate_talent(data=lines.with_columns(name=pl.format("Pitcher {}", "IP")))
+    assert 4 < get_row(result, trials=4)["estimate"] < 13
+
+
+def test_groups_of_one_are_still_regressed():
+    lines = simulate_league(0, 12, trial_range=(30, 90))[0].with_columns(group="name")
+    rows = tt.shrink_rates(lines, successes="h", trials="ab", prior_by="group").to_polars()
+    assert rows["estimate"].std() < 0.7 * rows["observed"].std()
+
+
+def test_a_few_players_are_neither_teams_nor_a_league():
+    lines = simulate_league(0, 6)[0].with_columns(team=pl.format("Team {}", pl.row_index()), r=20)
+    assert tt.compute_war(data=lines).to_polars()["war"].count() == 0
+    with pytest.raises(tt.InsufficientDataError, match="whole teams"):
+        tt.estimate_team_talent(data=lines)
+
+
+def test_beta_parameters_are_refused_for_a_weighted_stat():
+    with pytest.raises(tt.InputError, match="mean and an SD"):
+        tt.estimate_talent(prior="80,170")

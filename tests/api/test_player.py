@@ -44,3 +44,11 @@ def test_roster_without_seasons(tmp_path):
     result = tt.get_player_summary("batter 3", data=simulate_league(0, 12)[0].drop("season"))
     assert result.to_polars().select("name", "is_projection").rows() == [("Batter 3", False)]
     result.plot(tmp_path / "career.png")
+
+
+def test_update_is_ranked_against_the_league_and_used_in_comparisons():
+    counts = {"AB": 100, "H": 40, "2B": 8, "3B": 0, "HR": 12, "BB": 15, "SO": 20}
+    update = pl.DataFrame({"Name": ["Steven Kwan"]} | counts)
+    ranks = tt.get_player_summary("Steven Kwan", update=update).details["batting_latest"]
+    assert 60 < ranks.to_polars()["percentile"][0] < 99
+    assert "Kwan 2026" in tt.compare_players("Steven Kwan", "Juan Soto", update=update).title

@@ -7,7 +7,6 @@ from polars.testing import assert_frame_equal
 import truetalent as tt
 from benchmarks.war_accuracy import compute_season_totals, correlate_next_season, score_war
 from truetalent.api.common.selection import load_history, load_lines
-from truetalent.api.valuation.frame import build_war_frame
 from truetalent.api.valuation.projected import add_projected_war
 from truetalent.schema import COUNTS, Dataset
 from truetalent.stats.environment import derive_environment
@@ -82,7 +81,11 @@ def test_batter_missing_from_appearances_is_a_designated_hitter():
 
 def test_row_filters_change_no_value(recent_rows):
     expected = recent_rows.filter(player_id="troutmi01").sort("season").drop("cost_per_win")
-    actual = build_war_frame(tt.load_dataset(), range(2016, 2023), player_ids=["troutmi01"])
+    actual = (
+        tt.compute_war(season=range(2016, 2023), player="troutmi01", sort="season")
+        .to_polars()
+        .drop("cost_per_win")
+    )
     assert_frame_equal(actual, expected)
 
 
@@ -211,7 +214,7 @@ def test_season_in_progress_uses_the_previous_baseline():
         }
     )
     dataset = load_history(None, None, update, None, None)
-    assert 2 < build_war_frame(dataset, [2026])["war"].item() < 3.2
+    assert 2 < tt.compute_war(data=dataset, season=2026).to_polars()["war"].item() < 3.2
 
 
 @pytest.mark.parametrize("role", ["batting", "pitching"])

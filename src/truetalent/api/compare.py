@@ -86,7 +86,7 @@ def _choose_role(
     )
     if not (shared := [name for name in first if name in second]):
         raise InputError(
-            f"{player_ids[0]} is mainly {first[0]} and {player_ids[1]} {second[0]}. "
+            f"The first player's main role is {first[0]} and the second's is {second[0]}. "
             "Give --role to compare them anyway."
         )
     return shared[0]
@@ -125,6 +125,7 @@ def compare_players(
     league: Names = None,
     population_min_trials: int | None = None,
     prior: PriorOption = None,
+    prior_by: Names = None,
     park_adjust: bool = False,
     interval: float = DEFAULT_INTERVAL,
     update: Data = None,
@@ -138,14 +139,16 @@ def compare_players(
     """
     check_interval(interval)
     options = parse_estimator_options(
-        method, prior=prior, population_min_trials=population_min_trials
+        method, prior=prior, prior_by=prior_by, population_min_trials=population_min_trials
     )
+    role, stat = options.imply_stat(role, stat)
     dataset = load_history(data, role, update, column, encoding)
     names, seasons = _split_seasons([first, second], _assign_seasons(season))
     player_ids = list(map(partial(identify_player, dataset), names, seasons, strict=True))
     role = _choose_role(dataset, player_ids, seasons, role, stat)
     careers = [set(select_career(dataset, i, role)["season"].drop_nulls()) for i in player_ids]
-    if not any(seasons) and (shared := careers[0] & careers[1]):
+    # With an update, each player's last season is the most that is known of him.
+    if not any(seasons) and update is None and (shared := careers[0] & careers[1]):
         seasons = [max(shared)] * 2
     sides: list[list[SeasonFit]] = []
     for player_id, year in zip(player_ids, seasons, strict=True):

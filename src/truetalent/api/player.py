@@ -1,6 +1,7 @@
 """`player`: how good is he, and how sure are we?"""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import polars as pl
@@ -20,7 +21,7 @@ from truetalent.api.common.selection import load_history, resolve_seasons
 from truetalent.api.estimation.fits import describe_fallbacks, describe_methods
 from truetalent.api.estimation.tables import LUCK_COLUMNS, describe_stats
 from truetalent.api.player_career import Career, build_career
-from truetalent.api.valuation.frame import WarOptions, build_war_frame
+from truetalent.api.valuation.frame import WarOptions, add_talent_war, value_seasons
 from truetalent.output.charts.player import draw_career
 from truetalent.output.charts.style import Chart
 from truetalent.output.table import ESTIMATE_COLUMNS, Column
@@ -28,6 +29,7 @@ from truetalent.readers.sources import ColumnMap, Data
 from truetalent.schema import PLAYING_TIME, Dataset
 from truetalent.stats.environment import compute_weighted_mean
 from truetalent.stats.registry import Stat
+from truetalent.threads import start_concurrently
 
 _WAR_COLUMNS = ("war", "talent_war", "talent_war_lower", "talent_war_upper")
 _LINE_COLUMNS = {
@@ -42,6 +44,7 @@ _LINE_COLUMNS = {
         Column("era", "ERA", "decimal", is_optional=True),
     ),
 }
+_BABIP = Column("babip", "BABIP", "average", is_optional=True)
 # `project` covers players of this many seasons before.
 _ACTIVE_SEASON_COUNT = 3
 
@@ -110,8 +113,7 @@ def _build_details(
         Column("label", role.capitalize()),
         Column("age", "Age", "integer"),
         Column("team", "Team"),
-        *_LINE_COLUMNS[role],
-        Column("babip", "BABIP", "average", is_optional=True),
+        *(column for column in (*_LINE_COLUMNS[role], _BABIP) if column.name != stat.name),
         *map(partial(Column, notation=stat.notation), ESTIMATE_COLUMNS, labels, strict=True),
         Column("war", "WAR", "tenths"),
         Column("talent_war", "tWAR", "tenths"),
@@ -156,22 +158,21 @@ def get_player_summary(
     check_interval(interval)
     dataset = load_history(data, role, update, column, encoding)
     player_id = identify_player(dataset, name, season)
-    careers = [
-        build_career(
-            dataset,
-            player_id,
-            own_role,
-            stat,
-            *_list_seasons(dataset, player_id, own_role, season),
-            interval,
-        )
+    spans = {
+        own_role: _list_seasons(dataset, player_id, own_role, season)
         for own_role in list_player_roles(dataset, player_id, role, stat, season)
-    ]
-    rows = pl.concat((career.rows for career in careers), how="diagonal_relaxed")
-    seasons = set(rows.filter(~pl.col("is_projection"))["season"])
-    frame = _add_war(
-        rows, build_war_frame(dataset, seasons, WarOptions(interval=interval), [player_id])
+    }
+    seasons = {year for years, _ in spans.values() for year in years}
+    pending = start_concurrently(
+        partial(value_seasons, dataset, seasons, WarOptions(interval=interval))
     )
+    careers = [
+        build_career(dataset, player_id, own_role, stat, *span, interval)
+        for own_role, span in spans.items()
+    ]
+    valuation = pending.result()
+    value = add_talent_war(replace(valuation, rows=valuation.rows.filter(player_id=player_id)))
+    frame = _add_war(pl.concat((career.rows for career in careers), how="diagonal_relaxed"), value)
     identity = careers[0].rows.filter(~pl.col("is_projection")).row(-1, named=True)
     chart = partial(
         draw_career,
@@ -189,7 +190,9 @@ def get_player_summary(
     return Result(
         frame=frame,
         title=join_title(
-            f"{identity['name']} ({player_id})", identity["position"], describe_seasons(seasons)
+            f"{identity['name']} ({player_id})",
+            min(careers[0].rows["position"].drop_nulls().mode(), default=None),
+            describe_seasons(seasons),
         ),
         columns=(),
         chart=chart,

@@ -22,20 +22,27 @@ _REGULAR_SHARE = 0.15
 
 @dataclass(frozen=True)
 class Career:
-    """`rows` are his seasons, then any projection. `fits` are of his last season's whole league."""
+    """`rows` are his seasons, then any projection. `fits` are of his last season's league.
+
+    `peer_fits` are of the season before, if his last is still in progress.
+    """
 
     stat: Stat
     rows: pl.DataFrame
     fits: list[SeasonFit]
+    peer_fits: list[SeasonFit]
     notes: tuple[str, ...]
 
     def rank_stats(self, interval: float) -> pl.DataFrame:
         """Return his last estimate of each stat, with its percentile among the regulars."""
-        is_player = pl.col("player_id") == self.rows["player_id"][0]
+        is_same = pl.col("player_id") == self.rows["player_id"][0]
+        is_player = is_same & pl.col("season").eq_missing(self.fits[0].season)
         quality = build_quality_sign(self.stat.role) * pl.col("estimate")
-        is_regular = (pl.col("trials") >= _REGULAR_SHARE * pl.max("trials")) & ~is_player
+        is_regular = (pl.col("trials") >= _REGULAR_SHARE * pl.max("trials")) & ~is_same
         share = (quality < quality.filter(is_player).first()).filter(is_regular).mean().over("stat")
-        rows = tabulate_fits(self.fits, interval).with_columns(percentile=100 * share)
+        rows = tabulate_fits(self.fits + self.peer_fits, interval).with_columns(
+            percentile=100 * share
+        )
         return rows.filter(is_player)
 
 
@@ -106,4 +113,10 @@ def build_career(
         ),
         *("stat", "trials", *ESTIMATE_COLUMNS, "luck", "method", *EXTERNAL_IDENTIFIERS, "war"),
     )
-    return Career(stat, rows, _fit_last_season(dataset, lines, own.tail(1), stat), tuple(notes))
+    last, peer_fits = own.tail(1), []
+    if (season := last["season"][0]) is not None and season == dataset.season_in_progress:
+        previous = load_lines(dataset, role, [season - 1], all_groups=True)
+        peer_fits = _fit_last_season(
+            dataset, previous, last.with_columns(season=pl.col("season") - 1), stat
+        )
+    return Career(stat, rows, _fit_last_season(dataset, lines, last, stat), peer_fits, tuple(notes))

@@ -17,7 +17,7 @@ from truetalent.api.common.options import (
     join_title,
 )
 from truetalent.api.common.result import Result
-from truetalent.api.common.selection import resolve_seasons, select_role
+from truetalent.api.common.selection import resolve_role, resolve_seasons, select_role
 from truetalent.api.common.support import is_supported
 from truetalent.api.estimation.fits import fit_seasons
 from truetalent.api.estimation.options import EstimatorOptions
@@ -37,6 +37,7 @@ from truetalent.readers.lahman import BUILTIN_SOURCE
 from truetalent.readers.sources import ColumnMap, Data, load_dataset
 from truetalent.schema import Dataset
 from truetalent.stats.registry import MAIN_STATS, ROLES, STATS
+from truetalent.threads import map_concurrently
 
 type Blocks = Iterator[Table | Figure | str]
 
@@ -182,6 +183,7 @@ def write_report(
     *,
     season: SeasonOption = None,
     data: Data = None,
+    role: str | None = None,
     league: Names = None,
     interval: float = DEFAULT_INTERVAL,
     column: ColumnMap = None,
@@ -192,7 +194,11 @@ def write_report(
     dataset = load_dataset(data, column=column, encoding=encoding)
     path = check_output_path(output, (".html", ".htm"), dataset.paths)
     report = _Report(dataset, _resolve_season(dataset, season), league, interval)
-    roles = list(filter(dataset.has_table, ROLES)) or ["batting"]
+    roles = (
+        [resolve_role(dataset, role)]
+        if role
+        else list(filter(dataset.has_table, ROLES)) or ["batting"]
+    )
     plans = (
         ("Talent", "Talent is the observed rate with its luck removed.", report.list_talent, roles),
         (
@@ -232,9 +238,12 @@ def write_report(
             roles,
         ),
     )
+    collected = map_concurrently(lambda plan: _collect_blocks(*plan[2:]), plans)
     sections = [
-        Section(title, explanation, _collect_blocks(list_blocks, names))
-        for title, explanation, list_blocks, names in track_progress(plans, "Building the report")
+        Section(*plan[:2], blocks)
+        for plan, blocks in zip(
+            track_progress(plans, "Building the report"), collected, strict=True
+        )
     ]
     blocks = [block for section in sections for block in section.blocks]
     if not any(isinstance(block, Table) for block in blocks):

@@ -176,7 +176,7 @@ def shrink_rates(
     display = rows.select(*shown, *ESTIMATE_COLUMNS)
     display = display if sort else display.sort("estimate", descending=True, maintain_order=True)
     quantity = f"{successes} per {trials}" if is_binomial else str(mean)
-    notation = "average" if is_binomial and sample.values.mean() > 0.05 else "number"
+    notation = "average" if is_binomial and not 0 < sample.values.mean() < 0.05 else "number"
     title = f"{quantity}, with luck removed"
     return Result(
         frame=rows,

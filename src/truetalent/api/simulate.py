@@ -81,6 +81,7 @@ def simulate_season(
         seed=seed,
         is_single_season=is_hypothetical,
     )
+    role, stat = options.imply_stat(role, stat)
     if name is None:
         dataset, role, seasons = load_selection(data, role, stat, season, update, column, encoding)
         if len(seasons) > 1:

@@ -112,6 +112,7 @@ def estimate_spread(
     method: str | None = None,
     league: Names = None,
     population_min_trials: int | None = None,
+    prior_by: Names = None,
     save_prior: OutputPath | None = None,
     sample_size: int | None = None,
     repeats: int | None = None,
@@ -126,6 +127,7 @@ def estimate_spread(
     check_interval(interval)
     options = parse_estimator_options(
         method,
+        prior_by=prior_by,
         population_min_trials=population_min_trials,
         sample_size=sample_size,
         repeats=repeats,

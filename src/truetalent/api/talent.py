@@ -14,11 +14,23 @@ from truetalent.api.common.options import (
     describe_seasons,
     join_title,
 )
+from truetalent.api.common.players import imply_selection
 from truetalent.api.common.prior_files import PriorOption, write_prior
 from truetalent.api.common.result import Result
 from truetalent.api.common.rows import filter_rows, sort_rows
-from truetalent.api.common.selection import label_players, load_selection, select_role
-from truetalent.api.common.support import describe_definition, match_recorded, resolve_stat
+from truetalent.api.common.selection import (
+    label_players,
+    load_history,
+    resolve_role,
+    resolve_seasons,
+    select_role,
+)
+from truetalent.api.common.support import (
+    describe_definition,
+    describe_unknown_roles,
+    match_recorded,
+    resolve_stat,
+)
 from truetalent.api.estimation.fits import (
     SeasonFit,
     describe_fallbacks,
@@ -93,10 +105,12 @@ def estimate_talent(
         seed=seed,
         is_single_season=save_prior is not None,
     )
-    if isinstance(options.prior, Prior):
-        role, stat = role or options.prior.role, stat or options.prior.stat
-    dataset, role, seasons = load_selection(data, role, stat, season, update, column, encoding)
-    lines = select_role(dataset, role, seasons, league, player, position)
+    role, stat = options.imply_stat(role, stat)
+    dataset = load_history(data, role, update, column, encoding)
+    role, season = imply_selection(dataset, role, stat, season, player, position)
+    role = resolve_role(dataset, role, stat)
+    seasons = resolve_seasons(dataset, role, season)
+    lines = select_role(dataset, role, seasons, league, player, position, team)
     definition = resolve_stat(dataset, lines, role, stat)
     fits, notes = fit_seasons(dataset, lines, [definition], options)
     rows = filter_rows(
@@ -110,6 +124,9 @@ def estimate_talent(
     rows = sort_rows(
         rows, sort, "estimate", () if definition.higher_is_better else ESTIMATE_COLUMNS
     )
+    if len(fits) > 1:
+        shown = set(rows["player_id"])
+        fits = [fit for fit in fits if not shown.isdisjoint(fit.lines["player_id"])]
     fitted_prior = get_single_prior(fits, save_prior)
     input_paths = dataset.paths + options.input_paths
     if save_prior is not None and fitted_prior is not None:
@@ -118,6 +135,8 @@ def estimate_talent(
         notes.append(
             f"{unrecorded_count:,} rows lack a count that {definition.label} needs and are omitted."
         )
+    if park_adjust and (rows["park_factor"] == 1).all():
+        notes.append("The data has no park factors, so nothing is adjusted.")
     if covariates := fits[0].prior and fits[0].prior.columns:
         notes.append(f"The prior varies by {', '.join(covariates)}.")
     is_default_population = options.prior == "fitted" and population_min_trials is None
@@ -155,6 +174,7 @@ def estimate_talent(
             *notes,
             *describe_fallbacks(fits),
             *describe_definition(lines, definition),
+            *describe_unknown_roles(dataset, lines, role),
             *dataset.notes,
         ),
         method=describe_methods(fits),

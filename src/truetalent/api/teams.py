@@ -27,7 +27,7 @@ from truetalent.lines import Seasons, select_stints
 from truetalent.output.charts.intervals import draw_ranked_intervals
 from truetalent.output.table import ESTIMATE_COLUMNS, Column, format_value
 from truetalent.readers.sources import ColumnMap, Data, load_dataset
-from truetalent.schema import Dataset, conform_table
+from truetalent.schema import COUNTS, Dataset, conform_table
 from truetalent.stats.base_runs import compute_base_runs
 from truetalent.stats.columns import build_column, get_input_column
 from truetalent.stats.environment import ENVIRONMENT_KEYS, add_environment, derive_environment
@@ -35,6 +35,7 @@ from truetalent.stats.registry import get_inputs
 from truetalent.talent.teams import build_expected_wins, build_home_field_columns, fit_team_prior
 
 _TEAM_SEASON = ["season", "team"]
+_LINEUP_SIZE = 9
 _LUCK_NOTES = {
     "win_luck": "W luck: wins above the Pythagorean expectation.",
     "run_luck": "R luck: runs scored above Base Runs.",
@@ -80,9 +81,15 @@ def _compute_expected_runs(dataset: Dataset, seasons: Seasons) -> pl.DataFrame:
         .group_by(*ENVIRONMENT_KEYS, "team", maintain_order=True)
         .agg(
             pl.first("league"),
+            # A leaderboard's few players from each club are not that club.
+            (
+                (pl.len() >= _LINEUP_SIZE)
+                | (pl.col("name") == pl.col("team")).all(ignore_nulls=False)
+            ).alias("is_whole"),
             *(pl.when(c.count() > 0).then(c.sum()).alias(n) for n, c in counts.items()),
         )
     )
+    teams = teams.filter("is_whole")
     expected = pl.col("expected_runs")
     scale = ((pl.col("r") * expected.is_not_null()).sum() / expected.sum()).over(ENVIRONMENT_KEYS)
     return (
@@ -107,7 +114,7 @@ def _load_teams(dataset: Dataset, seasons: Seasons, league: Names) -> pl.DataFra
     if not dataset.has_table("teams"):
         if runs.height < 2:
             raise InsufficientDataError(
-                "`teams` needs standings (columns Team, W and L) or several teams' batting with "
+                "`teams` needs standings (columns Team, W and L) or whole teams' batting with "
                 f"runs; {dataset.source} has neither."
             )
         teams = conform_table(runs.select(*_TEAM_SEASON, "league", "league_group"), "teams")
@@ -154,7 +161,7 @@ def estimate_team_talent(
     dataset = load_dataset(data, column=column, encoding=encoding)
     seasons = resolve_seasons(
         dataset,
-        "batting" if dataset.has_table("batting") and not dataset.has_table("teams") else "teams",
+        next((name for name in ("teams", *COUNTS) if dataset.has_table(name)), "teams"),
         season,
     )
     teams = _load_teams(dataset, seasons, league)

@@ -16,6 +16,7 @@ from truetalent.api.common.options import (
     join_title,
     list_names,
 )
+from truetalent.api.common.players import imply_selection
 from truetalent.api.common.result import Result
 from truetalent.api.common.rows import filter_rows, sort_rows
 from truetalent.api.common.selection import (
@@ -181,6 +182,8 @@ def compute_war(
         interval,
     )
     dataset = load_history(data, role, None, column, encoding)
+    if not career:
+        season = imply_selection(dataset, role, None, season, player, None)[1]
     seasons = _resolve_seasons(dataset, role, season)
     if career and season is None:
         seasons = list_seasons(dataset)
@@ -195,6 +198,9 @@ def compute_war(
     notes += describe_cost(rows)
     if career:
         rows = _sum_careers(rows, interval)
+        notes.append(
+            "Talent sums seasons regressed one by one, so it understates a long-lasting skill."
+        )
     else:
         cost = pl.col("marginal_salary") / pl.col("war")
         rows = rows.with_columns(cost_per_win=pl.when(pl.col("war") > 0).then(cost))

@@ -2,16 +2,22 @@
 
 from dataclasses import dataclass
 
+_LINE_TABLES = "batting pitching teams people appearances"
+_VALUE_TABLES = f"{_LINE_TABLES} fielding outfield salaries"
+
 
 @dataclass(frozen=True)
 class Command:
-    """`function` is "module:name" in `truetalent.api`; an argument ending in "?" is optional."""
+    """`function` is "module:name" in `truetalent.api`; an argument ending in "?" is optional.
+
+    `tables` are the built-in ones to start loading at once.
+    """
 
     function: str
     summary: str
     options: str
     arguments: tuple[str, ...] = ()
-    tables: str = "batting pitching people appearances teams"
+    tables: str = _LINE_TABLES
     display_options: str = "format top output plot"
 
 
@@ -34,8 +40,8 @@ COMMANDS = {
     "spread": Command(
         "spread:estimate_spread",
         "How much of a stat is talent, and when can I trust it?",
-        f"season {_ESTIMATOR} save_prior sample_size repeats regress_to seed interval sort "
-        f"{_FILES}",
+        f"season {_ESTIMATOR} prior_by save_prior sample_size repeats regress_to seed "
+        f"interval sort {_FILES}",
     ),
     "teams": Command(
         "teams:estimate_team_talent",
@@ -58,6 +64,7 @@ COMMANDS = {
         "war:compute_war",
         "How many wins was he worth, and how many were talent?",
         f"season role league replacement pitching_basis baseline career interval {_ROWS} {_FILES}",
+        tables=_VALUE_TABLES,
     ),
     "project": Command(
         "project:project_season",
@@ -75,11 +82,12 @@ COMMANDS = {
         "How good is he, and how sure are we?",
         f"season role stat interval update {_FILES}",
         ("name",),
+        tables=_VALUE_TABLES,
     ),
     "compare": Command(
         "compare:compare_players",
         "Is the first really better than the second?",
-        f"season {_ESTIMATOR} prior park_adjust interval update {_FILES}",
+        f"season {_ESTIMATOR} prior prior_by park_adjust interval update {_FILES}",
         ("first", "second"),
     ),
     "shrink": Command(
@@ -92,7 +100,8 @@ COMMANDS = {
     "report": Command(
         "report:write_report",
         "Let me browse it all, in one HTML file.",
-        f"output:report season league interval {_FILES}",
+        f"output:report season role league interval {_FILES}",
+        tables=_VALUE_TABLES,
         display_options="",
     ),
 }

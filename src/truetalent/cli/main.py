@@ -102,7 +102,8 @@ def run_program() -> None:
     except TrueTalentError as error:
         _report_error(str(error))
     except click.Abort, KeyboardInterrupt:
-        sys.exit(_INTERRUPT_STATUS)
+        # A normal exit would wait for the worker threads to finish their steps.
+        os._exit(_INTERRUPT_STATUS)
 
 
 def _report_error(message: str) -> None:

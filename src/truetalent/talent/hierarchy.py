@@ -29,7 +29,8 @@ class Rows:
     """Distinct rows, each standing for `multiplicity` equal ones.
 
     Binomial rows have `values` successes in `sizes` trials. Normal rows have standardized `values`
-    with the sampling variances `sizes`.
+    with the sampling variances `sizes`. The hyperprior falls off above `spread_limit`, and `ridge`
+    is the prior precision of each coefficient.
     """
 
     is_binomial: bool
@@ -37,6 +38,8 @@ class Rows:
     sizes: FloatArray
     design: FloatArray
     multiplicity: FloatArray
+    spread_limit: float
+    ridge: FloatArray
 
     def sample_rows(self) -> Self:
         """Return evenly spaced rows, which are sorted, in proportion to their multiplicity."""
@@ -97,9 +100,7 @@ def _fit_means(
 ) -> tuple[FloatArray, FloatArray, FloatArray]:
     """Return the log-likelihood, coefficients and their information at each spread."""
     evaluate = _evaluate_binomial if rows.is_binomial else _evaluate_normal
-    design = rows.design
-    # Weak normal priors keep sparse groups and collinear columns identified.
-    ridge = np.r_[0.0, np.full(design.shape[1] - 1, 1.0 if rows.is_binomial else 0.1)]
+    design, ridge = rows.design, rows.ridge
 
     def objective(beta: FloatArray, index: IntArray) -> tuple[FloatArray, FloatArray, FloatArray]:
         log_density, score, weight = evaluate(rows, beta @ design.T, spreads[index, None])
@@ -140,7 +141,7 @@ def _find_vertex(spreads: FloatArray, log_likelihoods: FloatArray, is_from_zero:
 
 def _integrate_spread(rows: Rows) -> Nodes:
     """Narrow a grid of spreads until it resolves their posterior."""
-    half_cauchy_scale, limit = (0.7, 0.98) if rows.is_binomial else (4.0, 20.0)
+    limit = 0.98 if rows.is_binomial else 20.0
     spreads = np.geomspace(limit / 2000, limit, _NODE_COUNT // 2)
     coefficients = np.zeros((len(spreads), rows.design.shape[1]))
     if rows.is_binomial:
@@ -151,7 +152,7 @@ def _integrate_spread(rows: Rows) -> Nodes:
         log_likelihoods, coefficients, information = _fit_means(rows, spreads, coefficients)
         log_densities = log_likelihoods - np.linalg.slogdet(information).logabsdet / 2
         log_densities += _SPREAD_POWER * np.log(spreads) - np.log1p(
-            (spreads / half_cauchy_scale) ** 2
+            (spreads / rows.spread_limit) ** 4
         )
         kept = np.flatnonzero(log_densities > log_densities.max() - _LOG_DENSITY_RANGE)
         if round_index and (len(kept) >= _NODE_COUNT // 2 or high < 1e-5 * limit):
@@ -178,6 +179,26 @@ def fit_nodes(rows: Rows) -> Nodes:
         rows, spread, nodes.weights[None] @ nodes.coefficients
     )
     return Nodes(spread, np.ones(1), coefficients, np.linalg.inv(information), nodes.best_spread)
+
+
+def pool_groups(rows: Rows, nodes: Nodes, groups: slice) -> Rows:
+    """Return `rows` with the `groups` coefficients as random effects of an estimated SD.
+
+    Otherwise a group of one would be its own mean, and its row would not be regressed at all.
+    """
+    index = nodes.weights.argmax()
+    precision = np.linalg.inv(nodes.covariances[index])
+    evidence = precision @ nodes.coefficients[index]
+    deviations = np.geomspace(0.01, rows.ridge[groups.start] ** -0.5, 24)
+    ridges = np.tile(rows.ridge, (len(deviations), 1))
+    ridges[:, groups] = deviations[:, None] ** -2.0
+    precisions = precision + (ridges - rows.ridge)[:, :, None] * np.eye(len(evidence))
+    log_densities = np.linalg.solve(precisions, evidence[:, None])[..., 0] @ evidence
+    log_densities += np.log(ridges[:, groups]).sum(axis=1) - np.linalg.slogdet(precisions).logabsdet
+    weights = scipy.special.softmax(log_densities / 2 + np.log(deviations))
+    ridge = rows.ridge.copy()
+    ridge[groups] = (weights @ deviations) ** -2.0
+    return replace(rows, ridge=ridge)
 
 
 def update_rows(rows: Rows, nodes: Nodes) -> tuple[FloatArray, FloatArray]:

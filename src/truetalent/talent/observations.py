@@ -21,6 +21,8 @@ from truetalent.talent.sample import Sample
 
 # A fifth of one of each keeps variances positive where nobody reached base, or nobody was out.
 _SMOOTHED_EVENTS = ("out", "so", "bb", "single", "hit", "hr")
+# A line without an out must not get event rates without one.
+_MINIMUM_PRIOR_SIZE = 20
 # Mean squared over mean wOBA weight of the times on base: a property of the wOBA scale.
 _WOBA_SECOND_MOMENT = 1.13
 # Tom Tango's distribution of runs per inning, of mean r, has the variance r * (r + 1.6).
@@ -92,7 +94,12 @@ class Observations:
         rates = posterior.rates
         gradient = self.events.differentiate(self.stat.formula, rates)
         variance = np.vecdot(gradient, np.matvec(posterior.covariance, gradient))
-        return StatPosterior(self.events.evaluate(self.stat.formula, rates), variance, self.shape)
+        return StatPosterior(
+            self.events.evaluate(self.stat.formula, rates),
+            variance,
+            self.shape,
+            isinstance(posterior, EventPosterior),
+        )
 
     def expand_posterior(self, posterior: StatPosterior) -> DirichletPosterior:
         """Return event rates that agree with a posterior of the per-trial value.
@@ -102,7 +109,7 @@ class Observations:
         center = self.league.rates
         trial_share = center @ self.is_trial
         size = np.maximum(self.sample.trial_variance / posterior.variance, 1) / trial_share
-        prior_size = np.maximum(size - self.events.totals, 1)
+        prior_size = np.maximum(size - self.events.totals, _MINIMUM_PRIOR_SIZE)
         rates = self.events.counts + prior_size[:, None] * center
         for _ in range(3):
             # Newton's steps on an exponential tilt, which keeps the rates positive.

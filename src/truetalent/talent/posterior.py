@@ -11,7 +11,7 @@ from truetalent.arrays import FloatArray
 
 type Shape = Literal["beta", "gamma", "normal"]
 
-_BETA_EXPANSION_SIZE, _BETA_EXPANSION_ROW_COUNT, _GAMMA_EXPANSION_SIZE = 12, 30_000, 30
+_BETA_EXPANSION_SIZE, _BETA_EXPANSION_ROW_COUNT, _GAMMA_EXPANSION_SIZE = 5, 30_000, 30
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def _expand_quantile(probability: float, skew: FloatArray, kurtosis: FloatArray)
 
 
 def _compute_beta_quantile(
-    mean: FloatArray, variance: FloatArray, probability: float
+    mean: FloatArray, variance: FloatArray, probability: float, may_expand: bool
 ) -> FloatArray:
     mean = mean.clip(1e-12, 1 - 1e-12)
     product = mean * (1 - mean)
@@ -68,11 +68,11 @@ def _compute_beta_quantile(
     skew = 2 * (1 - 2 * mean) * np.sqrt((size + 1) / product) / (size + 2)
     kurtosis = (1.5 * skew**2 * (size + 2) - 6) / (size + 3)
     quantile = mean + np.sqrt(variance) * _expand_quantile(probability, skew, kurtosis)
-    # The exact function takes a second per million rows; the expansion is within 0.004 SD.
-    is_exact = (size * product < _BETA_EXPANSION_SIZE) | (len(mean) < _BETA_EXPANSION_ROW_COUNT)
-    distinct, inverse = np.unique(mean[is_exact] + 1j * size[is_exact], return_inverse=True)
-    a, b = distinct.real * distinct.imag, (1 - distinct.real) * distinct.imag
-    quantile[is_exact] = scipy.special.betaincinv(a, b, probability)[inverse]
+    # The expansion is within 0.02 SD at the smallest size, and improves as size ** -1.5.
+    if (is_exact := (size * product < _BETA_EXPANSION_SIZE) | (not may_expand)).any():
+        distinct, inverse = np.unique(mean[is_exact] + 1j * size[is_exact], return_inverse=True)
+        a, b = distinct.real * distinct.imag, (1 - distinct.real) * distinct.imag
+        quantile[is_exact] = scipy.special.betaincinv(a, b, probability)[inverse]
     return quantile.clip(0, 1)
 
 
@@ -96,13 +96,19 @@ class StatPosterior:
     mean: FloatArray
     variance: FloatArray
     shape: Shape = "normal"
+    # Whether the shape itself only approximates the posterior.
+    is_approximate: bool = False
 
     def compute_quantile(self, probability: float) -> FloatArray:
         """Return quantiles of the distribution of this shape, mean and variance."""
         if self.shape == "normal":
             return self.mean + NormalDist().inv_cdf(probability) * np.sqrt(self.variance)
-        compute = _compute_beta_quantile if self.shape == "beta" else _compute_gamma_quantile
-        return compute(self.mean, np.maximum(self.variance, 1e-18), probability)
+        variance = np.maximum(self.variance, 1e-18)
+        if self.shape == "gamma":
+            return _compute_gamma_quantile(self.mean, variance, probability)
+        # Exact beta quantiles cost an import, and a second per million rows.
+        may_expand = self.is_approximate or len(variance) >= _BETA_EXPANSION_ROW_COUNT
+        return _compute_beta_quantile(self.mean, variance, probability, may_expand)
 
     def compute_interval(self, interval: float) -> tuple[FloatArray, FloatArray]:
         """Return the central interval, extended to the mean where skew leaves the mean outside."""

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from truetalent.arrays import BoolArray, FloatArray
-from truetalent.talent.posterior import Spread, get_normal_quantile
+from truetalent.talent.posterior import Spread, StatPosterior, get_normal_quantile
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,15 @@ class Sample:
             trials=self.trials[mask],
             within_variance=self.within_variance[mask],
             covariates=None if self.covariates is None else self.covariates.filter(mask),
+        )
+
+    def update(self, prior: StatPosterior) -> StatPosterior:
+        """Return the normal posterior of each row under its own `prior`."""
+        weight = prior.variance * self.trials / (prior.variance * self.trials + self.trial_variance)
+        return replace(
+            prior,
+            mean=prior.mean + weight * (self.values - prior.mean),
+            variance=(1 - weight) * prior.variance,
         )
 
     def describe_spread(

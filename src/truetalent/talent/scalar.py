@@ -1,6 +1,6 @@
 """Empirical Bayes for one stat: beta-binomial for proportions, normal for other means."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -10,12 +10,16 @@ import scipy
 from truetalent.arrays import FloatArray
 from truetalent.errors import InputError
 from truetalent.talent.covariates import Covariate, build_design, fit_covariates
-from truetalent.talent.hierarchy import Nodes, Rows, fit_nodes, update_rows
+from truetalent.talent.hierarchy import Nodes, Rows, fit_nodes, pool_groups, update_rows
 from truetalent.talent.posterior import Spread, StatPosterior
 from truetalent.talent.sample import FitSettings, Sample
 
 if TYPE_CHECKING:
     from truetalent.talent.observations import Observations
+
+# SDs of talent that are implausibly large: for a proportion and for another mean of trials, in SDs
+# of one trial; for a mean with a standard error, in SDs of the data.
+_BINOMIAL_LIMIT, _TRIAL_LIMIT, _MEAN_LIMIT = 0.5, 0.3, 3.0
 
 
 @dataclass(frozen=True)
@@ -93,23 +97,42 @@ def _build_rows(
     sample: Sample, covariates: tuple[Covariate, ...], center: float, scale: float
 ) -> Rows:
     design = build_design(sample.covariates, covariates)
-    multiplicity = np.ones(len(sample.values))
+    # Weak normal priors keep collinear columns identified.
+    ridge = np.r_[0.0, np.full(design.shape[1] - 1, 1.0 if sample.is_binomial else 0.1)]
     if sample.is_binomial:
-        return Rows(
-            True, np.rint(sample.values * sample.trials), sample.trials, design, multiplicity
+        values, sizes, limit = (
+            np.rint(sample.values * sample.trials),
+            sample.trials,
+            _BINOMIAL_LIMIT,
         )
-    with np.errstate(divide="ignore"):
-        variances = sample.trial_variance / scale**2 / sample.trials
-    return Rows(False, (sample.values - center) / scale, variances, design, multiplicity)
+    else:
+        values, limit = (sample.values - center) / scale, _MEAN_LIMIT
+        with np.errstate(divide="ignore"):
+            sizes = sample.trial_variance / scale**2 / sample.trials
+        if sample.within_variance.any():
+            limit = _TRIAL_LIMIT * sample.trial_variance**0.5 / scale
+    return Rows(sample.is_binomial, values, sizes, design, np.ones(len(values)), limit, ridge)
 
 
 def _merge_equal_rows(rows: Rows) -> Rows:
     """Sort and merge the rows, which makes the fit independent of their order and faster."""
     columns: list[FloatArray] = [rows.sizes, rows.values, *rows.design.T[1:]]
     frame = pl.DataFrame({str(index): column for index, column in enumerate(columns)})
-    merged = frame.group_by(frame.columns).len().sort(frame.columns).to_numpy()
+    merged = frame.lazy().group_by(frame.columns).len().sort(frame.columns).collect().to_numpy()
     design = np.c_[np.ones(len(merged)), merged[:, 2:-1]] if len(columns) > 2 else np.ones((1, 1))
-    return Rows(rows.is_binomial, merged[:, 1], merged[:, 0], design, merged[:, -1])
+    return replace(
+        rows, values=merged[:, 1], sizes=merged[:, 0], design=design, multiplicity=merged[:, -1]
+    )
+
+
+def _fit_pooled_nodes(rows: Rows, covariates: tuple[Covariate, ...]) -> Nodes:
+    nodes, start = fit_nodes(rows), 1
+    for covariate in covariates:
+        if covariate.groups:
+            rows = pool_groups(rows, nodes, slice(start, start + len(covariate.groups)))
+            nodes = fit_nodes(rows)
+        start += len(covariate.groups) or 1
+    return nodes
 
 
 def fit_sample_prior(sample: Sample) -> ScalarPrior:
@@ -125,7 +148,9 @@ def fit_sample_prior(sample: Sample) -> ScalarPrior:
         squares = (sample.values - center) ** 2 + variances
         scale = float(np.sqrt(np.average(squares, weights=weights))) or 1.0
     rows = _merge_equal_rows(_build_rows(sample, covariates, center, scale))
-    return ScalarPrior(sample.is_binomial, fit_nodes(rows), covariates, center, scale)
+    return ScalarPrior(
+        sample.is_binomial, _fit_pooled_nodes(rows, covariates), covariates, center, scale
+    )
 
 
 def fit_scalar_prior(observations: Observations, _settings: FitSettings) -> ScalarPrior:

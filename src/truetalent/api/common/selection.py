@@ -14,6 +14,7 @@ from truetalent.api.common.options import (
     parse_seasons,
     split_names,
 )
+from truetalent.api.common.rows import filter_rows
 from truetalent.errors import InputError, InsufficientDataError
 from truetalent.lines import (
     MAIN_GROUP,
@@ -92,7 +93,8 @@ def filter_leagues(rows: pl.DataFrame, league: Names, *, all_groups: bool = Fals
 def build_league_filter(rows: pl.DataFrame, league: Names) -> pl.Expr:
     """Match `league`, which `rows` must have, or else the main league group if they have it."""
     leagues = split_names(league)
-    if not leagues:
+    is_major = [name.upper() for name in leagues] == ["MLB"] and "MLB" not in rows["league"]
+    if not leagues or is_major:
         has_main_group = (rows["league_group"] == MAIN_GROUP).any()
         return match_leagues(None) if has_main_group else pl.lit(True)
     available = rows["league"].drop_nulls().unique().sort().to_list()
@@ -153,13 +155,18 @@ def select_role(
     league: Names,
     player: Names = None,
     position: Names = None,
+    team: Names = None,
 ) -> pl.DataFrame:
     """Return the role's population.
 
     Pitchers as batters, position players as pitchers and other league groups form populations of
-    their own, which are included where `player` or `position` asks for someone in them.
+    their own, which are included where `player`, `position` or `team` asks for them.
     """
     lines = load_lines(dataset, role, seasons, league)
+    try:
+        filter_rows(lines, dataset, team=team)
+    except InputError:
+        lines = load_lines(dataset, role, seasons, league, all_groups=True)
     population = lines.filter(match_role(role))
     if names := list_names(player):
         every_line = load_lines(dataset, role, seasons, league, all_groups=True)

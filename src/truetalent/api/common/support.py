@@ -107,3 +107,17 @@ def describe_definition(lines: pl.DataFrame, *stats: Stat) -> list[str]:
     if "bf" in inputs and lines["bf"].has_nulls():
         notes.append("Unrecorded batters faced are estimated as outs + H + BB + HBP.")
     return notes
+
+
+def describe_unknown_roles(dataset: Dataset, lines: pl.DataFrame, role: str) -> list[str]:
+    """Return a note if a league's batting lines give no way to tell its pitchers apart."""
+    is_unknown = (
+        role == "batting" and not dataset.has_table("pitching") and not lines["position"].count()
+    )
+    # Pitchers show as many lines with few plate appearances per game.
+    if is_unknown and ((lines["g"] >= 20) & (lines["pa"] < lines["g"])).sum() >= 20:
+        return [
+            "Pitchers seem to be among these batters. "
+            "Add the pitching table or a position column to exclude them."
+        ]
+    return []

@@ -9,9 +9,14 @@ import polars as pl
 
 from truetalent.api.common.options import describe_seasons
 from truetalent.api.common.selection import load_lines
-from truetalent.api.common.support import get_base_stat, has_reported_woba_only, match_recorded
+from truetalent.api.common.support import get_base_stat, match_recorded
 from truetalent.api.estimation.options import EstimatorOptions
-from truetalent.api.estimation.population import Population, check_prior_applies, observe_lines
+from truetalent.api.estimation.population import (
+    Population,
+    check_prior_applies,
+    list_event_counts,
+    observe_lines,
+)
 from truetalent.arrays import FloatArray
 from truetalent.errors import InsufficientDataError
 from truetalent.lines import match_role
@@ -23,6 +28,7 @@ from truetalent.talent.multi_season.estimate import estimate_event_rates, find_u
 from truetalent.talent.observations import Observations
 from truetalent.talent.posterior import DirichletPosterior, EventPosterior, StatPosterior
 from truetalent.talent.prior import (
+    EVENT_METHODS,
     Prior,
     fit_residual,
     summarize_events,
@@ -81,8 +87,13 @@ class SeasonFit:
         """Each line's posterior talent in the observations' stat."""
         if self.prior is not None:
             return update_stat(self.prior, self.observations)
-        return summarize_events(
-            self.events, self.observations, fit_residual(self.population.members)
+        residual = fit_residual(self.population.members)
+        posterior = summarize_events(self.events, self.observations, residual)
+        # The filter cannot see a wOBA that comes without its counts.
+        return (
+            posterior
+            if self.observations.has_events
+            else self.observations.sample.update(posterior)
         )
 
 
@@ -144,7 +155,7 @@ def _fit_group(dataset: Dataset, group: _Group, stat: Stat, options: EstimatorOp
     base, saved, lines = get_base_stat(stat), options.prior, group.lines
     if isinstance(saved, Prior) and saved.league is not None and saved.role == stat.role:
         lines = add_stats(lines.with_columns(**saved.league.constants), stat.role)
-    is_recorded = lines.select(match_recorded(group.candidates, base)).to_series().fill_null(False)
+    is_recorded = lines.select(match_recorded(lines, base)).to_series().fill_null(False)
     if not is_recorded.all():
         lines = lines.filter(is_recorded)
     if lines.is_empty():
@@ -156,7 +167,9 @@ def _fit_group(dataset: Dataset, group: _Group, stat: Stat, options: EstimatorOp
         members = observations.select_players(observations.sample.trials > 0)
         population = Population(lines, observations, members, saved.population)
         return SeasonFit(stat, lines, observations, population, saved)
-    is_whole = group.candidates is group.lines
+    # Only the update itself has its own `prior_by` columns.
+    is_in_progress = group.candidates["season"][0] != lines["season"][0]
+    is_whole = group.candidates is group.lines or (is_in_progress and bool(options.prior_by))
     candidates = (
         lines if is_whole else group.candidates.filter(match_recorded(group.candidates, base))
     )
@@ -165,7 +178,7 @@ def _fit_group(dataset: Dataset, group: _Group, stat: Stat, options: EstimatorOp
     if not is_whole:
         observations = observe_lines(lines, base, observations.league, options.prior_by)
     fit = SeasonFit(stat, lines, observations, population, fallback_reason=group.fallback_reason)
-    if group.filtered is not None and not has_reported_woba_only(lines, base):
+    if group.filtered is not None:
         mask = is_recorded.to_numpy()
         filtered = EventPosterior(group.filtered.rates[mask], group.filtered.covariance[mask])
         if np.isfinite(filtered.rates).all():
@@ -176,6 +189,13 @@ def _fit_group(dataset: Dataset, group: _Group, stat: Stat, options: EstimatorOp
             f"The multi-season method does not apply: {reason.rstrip('.')}. "
             "Use --method multivariate."
         )
+    if is_in_progress and list_event_counts(lines) != list_event_counts(candidates):
+        # A prior on events cannot apply to lines that record other events.
+        options = replace(options, method=options.method or "beta-binomial")
+        if options.method in EVENT_METHODS:
+            raise InsufficientDataError(
+                f"The update lacks counts that the {options.method} method needs. Omit --method."
+            )
     return replace(fit, prior=population.fit_prior(options))
 
 

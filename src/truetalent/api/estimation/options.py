@@ -29,6 +29,12 @@ class EstimatorOptions:
         floor = self.settings.sample_size if self.method == "birnbaum" else 1
         return max(self.population_min_trials or 0, floor)
 
+    def imply_stat(self, role: str | None, stat: str | None) -> tuple[str | None, str | None]:
+        """Return `role` and `stat` or, where they are None, those of a saved prior."""
+        if isinstance(self.prior, Prior):
+            return role or self.prior.role, stat or self.prior.stat
+        return role, stat
+
 
 def _get_prior_method(prior: PriorChoice) -> str | None:
     if isinstance(prior, Prior):

@@ -11,6 +11,7 @@ from truetalent.api.common.selection import describe_leagues
 from truetalent.api.common.support import has_reported_woba_only
 from truetalent.api.estimation.options import EstimatorOptions
 from truetalent.errors import InputError, InsufficientDataError
+from truetalent.lines import MAIN_GROUP
 from truetalent.readers.lahman import BUILTIN_SOURCE
 from truetalent.schema import COUNTS, Dataset
 from truetalent.stats.columns import get_stat_inputs
@@ -60,7 +61,7 @@ def select_covariates(lines: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame
         matches = [column for column in (key, f"reported_{key}") if column in lines.columns]
         if not (matches := [column for column in matches if lines[column].count()]):
             available = (
-                c.name for c in lines if c.count() and not c.name.startswith(("_", "w_", "runs_"))
+                c.name for c in lines[:, : lines.get_column_index("league_group")] if c.count()
             )
             raise InputError(
                 f"Unknown prior_by column {name!r}. Choose from: {', '.join(available)}."
@@ -110,11 +111,14 @@ class Population:
         if len(trials) < 2 and options.prior == "fitted":
             raise InsufficientDataError(
                 f"A prior needs 2 {noun} with {options.minimum_trials:,} or more trials, and "
-                f"{dataset.source} has {len(trials)}. Lower --population-min-trials, or use "
-                "--prior with a file from --save-prior."
+                f"{dataset.source} has {len(trials)}. "
+                + "Lower --population-min-trials. " * bool(options.population_min_trials)
+                + "A prior saved from a larger league (--save-prior) works as --prior FILE."
             )
         if dataset.source == BUILTIN_SOURCE:
-            source = f"{describe_leagues(lines)} {noun} of {lines['season'][0]}"
+            group = lines["league_group"][0]
+            leagues = describe_leagues(lines) if group == MAIN_GROUP else group
+            source = f"{leagues} {noun} of {lines['season'][0]}"
         else:
             source = f"{noun} in {dataset.source}"
         minimum = int(trials.min(initial=10**9))
@@ -161,9 +165,18 @@ class Population:
             return None
         if options.method == "dirichlet":
             return DirichletPrior.from_outcomes(role, options.prior, rates)
-        return ScalarPrior.from_parameters(
-            *options.prior, is_binomial=self.members.sample.is_binomial
-        )
+        sample = self.members.sample
+        league_value = rates @ self.members.event_values if self.members.has_events else 0.3
+        if (
+            not sample.is_binomial
+            and abs(options.prior[0] - league_value) > sample.trial_variance**0.5
+        ):
+            raise InputError(
+                f"For {self.members.stat.label}, --prior A,B is a mean and an SD, and the mean "
+                f"{options.prior[0]:g} is out of range. "
+                "For Beta(A, B), choose a proportion such as --stat obp."
+            )
+        return ScalarPrior.from_parameters(*options.prior, is_binomial=sample.is_binomial)
 
 
 def check_prior_applies(prior: Prior, lines: pl.DataFrame, stat: Stat) -> League:

@@ -19,6 +19,8 @@ type SeasonMap = Mapping[int | None, int | None]
 
 # One team's playing time is 9 to 15 times its leader's, and two teams' at least 18 times.
 _SINGLE_TEAM_RATIO = 18
+# Less playing time than one lineup's is a handful of players, whatever their teams.
+_HANDFUL_RATIO = 8
 # Talent estimation holds a covariance matrix per line, so batches of seasons bound its memory.
 _BATCH_SEASON_COUNT = 40
 
@@ -48,11 +50,12 @@ def find_single_team_seasons(dataset: Dataset, seasons: Collection[int | None]) 
     for role, time_name in PLAYING_TIME.items():
         time, team_count = pl.col(time_name), pl.col("team").drop_nulls().n_unique()
         is_unnamed_league = (team_count == 0) & (time.sum() >= _SINGLE_TEAM_RATIO * time.max())
+        is_named_league = (team_count > 1) & (time.sum() >= _HANDFUL_RATIO * time.max())
         if single_team_seasons:
             flags = (
                 dataset.get_table(role)
                 .group_by("season")
-                .agg(is_league=(team_count > 1) | is_unnamed_league)
+                .agg(is_league=is_named_league | is_unnamed_league)
             )
             single_team_seasons -= set(flags.filter("is_league")["season"])
     return single_team_seasons

@@ -88,7 +88,8 @@ def describe_valuation(valuation: Valuation) -> list[str]:
     if valuation.single_team_seasons:
         seasons = describe_seasons(valuation.single_team_seasons)
         notes.append(
-            "A single team is not a league, so runs are above the file's average and there is no "
+            "A single team or a few players are not a league, so runs are above the file's "
+            "average and there is no "
             f"WAR{seasons and ' in ' + seasons}. Give the league's lines as --baseline FILE, or "
             "--baseline lahman for MLB."
         )

@@ -1,7 +1,7 @@
 """The frame of WAR and talent WAR, one row per player-season."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import polars as pl
@@ -165,17 +165,3 @@ def add_talent_war(valuation: Valuation) -> pl.DataFrame:
         talent_war_sd=pl.when(pl.col("talent_war").is_not_null()).then(deviation)
     )
     return add_interval(rows, valuation.options.interval).select(WAR_COLUMNS)
-
-
-def build_war_frame(
-    dataset: Dataset,
-    seasons: Collection[int | None],
-    options: WarOptions | None = None,
-    player_ids: Collection[str] | None = None,
-) -> pl.DataFrame:
-    """Return `WAR_COLUMNS` for every player of `seasons`, or only for `player_ids`."""
-    valuation = value_seasons(dataset, seasons, options or WarOptions())
-    if player_ids is not None:
-        rows = valuation.rows.filter(pl.col("player_id").is_in(list(player_ids)))
-        valuation = replace(valuation, rows=rows)
-    return add_talent_war(valuation)

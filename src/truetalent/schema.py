@@ -37,7 +37,7 @@ SCHEMAS: Mapping[str, Schema] = {
     "batting_postseason": {**_STINT, **COUNTS["batting"]},
     "pitching_postseason": {**_STINT, **COUNTS["pitching"]},
     "people": {
-        **_declare_strings("player_id name bbref_id retro_id bats throws birth_country"),
+        **_declare_strings("player_id name given_name bbref_id retro_id bats throws birth_country"),
         **_declare_integers("birth_year birth_month height weight"),
     },
     "teams": {

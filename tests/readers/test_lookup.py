@@ -14,6 +14,11 @@ from truetalent.readers.lookup import find_player
         ("JD Martinez", "martijd02"),
         ("Ken Griffey Jr.", "griffke02"),
         ("Ken Griffey Sr", "griffke01"),
+        ("Matthew Boyd", "boydma01"),
+        ("Michael Soroka", "sorokmi01"),
+        ("Michael A. Taylor", "taylomi02"),
+        ("Ortiz, Luis L.", "ortizlu03"),
+        ("José A. Ferrer", "ferrejo01"),
         ("Ohtani", "ohtansh01"),
         ("TroutMi01", "troutmi01"),
         ("troum001", "troutmi01"),
@@ -43,3 +48,8 @@ def test_namesakes_are_listed_with_years():
 def test_misspelling_suggests_the_nearest():
     with pytest.raises(tt.InputError, match=r"Nearest:\n  judgeaa01"):
         find_player(tt.load_dataset(), "Aron Judje")
+
+
+def test_contradicting_middle_initial_is_rejected():
+    with pytest.raises(tt.InputError, match="No player matches"):
+        find_player(tt.load_dataset(), "Michael Z. Taylor")

@@ -7,7 +7,7 @@ import polars as pl
 from truetalent.errors import InputError
 from truetalent.projection.backtest import Backtest
 from truetalent.projection.marcel import MARCEL
-from truetalent.readers.lookup import normalize_name
+from truetalent.readers.names import normalize_name
 from truetalent.talent.multi_season.panel import PLAYER_SEASON
 from truetalent.talent.registry import MULTI_SEASON
 

@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
-from threading import Thread
 
 import polars as pl
 
 from truetalent.errors import InputError
 from truetalent.schema import COUNTS, SCHEMAS, Dataset, conform_table
+from truetalent.threads import start_concurrently
 
 type RawLoader = Callable[[], pl.DataFrame]
 
@@ -46,6 +46,7 @@ _COLUMN_NAMES = {
     "pos": "position",
     "bbrefid": "bbref_id",
     "retroid": "retro_id",
+    "namegiven": "given_name",
     "birthyear": "birth_year",
     "birthmonth": "birth_month",
     "birthcountry": "birth_country",
@@ -92,7 +93,7 @@ def load_builtin_dataset() -> Dataset:
 def preload_builtin_tables(table_names: Sequence[str]) -> None:
     """Start to load tables on another core, while the caller goes on importing modules."""
     dataset = load_builtin_dataset()
-    Thread(target=lambda: list(map(dataset.get_table, table_names)), daemon=True).start()
+    start_concurrently(lambda: list(map(dataset.get_table, table_names)))
 
 
 def build_lahman_loaders(raw_loaders: Mapping[str, RawLoader]) -> dict[str, RawLoader]:

@@ -7,38 +7,37 @@ from functools import lru_cache
 import polars as pl
 
 from truetalent.errors import InputError
+from truetalent.readers.names import SUFFIX, add_name_parts, normalize_name, pair_by_last_name
 from truetalent.schema import COUNTS, Dataset
 
-_SUFFIX = r"(?i)[\s,]+(jr|sr|ii|iii|iv)\b\.?"
 _IDENTIFIER_COLUMNS = {"lahman": "player_id", "bbref": "bbref_id", "retro": "retro_id"}
 _CANDIDATE_LIMIT = 12
 
 
-def normalize_name(name: pl.Expr) -> pl.Expr:
-    """Return a key that ignores accents, case, punctuation, suffixes and "Last, First" order."""
-    return (
-        name.str.replace(_SUFFIX, "")
-        .str.replace(r"^([^,]+),(.+)$", "${2} ${1}")
-        .str.normalize("NFKD")
-        .str.to_lowercase()
-        .str.replace_all(r"[^\p{L}\p{N}]", "")
-    )
-
-
 @lru_cache(maxsize=2)
 def list_players(dataset: Dataset) -> pl.DataFrame:
-    """Return everyone with a line: identifiers, name, and first and last season."""
+    """Return everyone with a line: identifiers, names, and first and last season.
+
+    `name` is that of his latest line, and `alias` that of `people` where it differs.
+    """
     lines = pl.concat(
-        dataset.get_table(role).select("player_id", "name", "season") for role in COUNTS
+        dataset.get_table(role).lazy().select("player_id", "name", "season") for role in COUNTS
     )
-    people = dataset.get_table("people").select("player_id", "bbref_id", "retro_id", _name="name")
+    names = lines.drop_nulls("name").unique("player_id", keep="last").drop("season")
+    people = dataset.get_table("people").select(
+        "player_id", "bbref_id", "retro_id", "given_name", alias="name"
+    )
     return (
         lines.group_by("player_id")
-        .agg(pl.col("name").last(ignore_nulls=True), first=pl.min("season"), last=pl.max("season"))
-        .join(people, on="player_id", how="left")
-        .with_columns(name=pl.coalesce("name", "_name", "player_id"))
-        .drop("_name")
+        .agg(first=pl.min("season"), last=pl.max("season"))
+        .join(names, on="player_id", how="left")
+        .join(people.lazy(), on="player_id", how="left")
+        .with_columns(
+            name=pl.coalesce("name", "alias", "player_id"),
+            alias=pl.when(pl.col("alias") != pl.col("name")).then("alias"),
+        )
         .sort("first", "player_id")
+        .collect()
     )
 
 
@@ -55,17 +54,29 @@ def _match_identifier(players: pl.DataFrame, query: str) -> pl.DataFrame:
     return players.clear()
 
 
+def _match_variant(players: pl.DataFrame, query: str) -> pl.DataFrame:
+    """Match a last name alone, a legal first name, or a name that differs by a middle initial."""
+    last_name = pl.col("name").str.replace(SUFFIX, "").str.replace(r"^\S+\s+", "")
+    matches = players.filter(normalize_name(last_name) == normalize_name(pl.lit(query)))
+    if matches.height:
+        return matches
+    queries = pl.select(name=pl.lit(query), given_name=pl.lit(None, pl.String))
+    pairs = pair_by_last_name(add_name_parts(queries), add_name_parts(players))
+    return players.join(
+        pairs.filter("has_first_name"), on="player_id", how="semi", maintain_order="left"
+    )
+
+
 def _match_name(players: pl.DataFrame, query: str) -> pl.DataFrame:
     key = normalize_name(pl.lit(query))
-    matches = players.filter(normalize_name(pl.col("name")) == key)
+    matches = players.filter(pl.any_horizontal(normalize_name(pl.col("name", "alias")) == key))
     if matches.is_empty():
-        last_name = pl.col("name").str.replace(_SUFFIX, "").str.replace(r"^\S+\s+", "")
-        return players.filter(normalize_name(last_name) == key)
-    suffix = re.search(_SUFFIX, query)
+        return _match_variant(players, query)
+    suffix = re.search(SUFFIX, query)
     if suffix is None or matches.height == 1:
         return matches
     spelled = matches.filter(
-        pl.col("name").str.extract(_SUFFIX).str.to_lowercase() == suffix[1].lower()
+        pl.col("name").str.extract(SUFFIX).str.to_lowercase() == suffix[1].lower()
     )
     if spelled.height or matches.height > 2:
         return spelled if spelled.height else matches

@@ -14,7 +14,7 @@ from truetalent.readers.recognition.stints import (
 
 # Minor-league tables may give the parent club as the team of each level's stint.
 _LEVEL = pl.struct("league", pl.col("^(level|lev)$")).alias("_level")
-_NAME_KEY = (
+NAME_KEY = (
     pl.col("name")
     .str.normalize("NFKD")
     .str.replace_all("[\u0300-\u036f.'’]", "")
@@ -34,7 +34,7 @@ def identify_players(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     `rows` holds all sources' batting, pitching and people rows, with `_table`, `_source`, `_row`
     and `_time` (playing time).
     """
-    rows = _discard_local_identifiers(rows.with_columns(_key=_NAME_KEY))
+    rows = _discard_local_identifiers(rows.with_columns(_key=NAME_KEY))
     rows, log = _unify_identifiers(rows)
     rows = rows.with_columns(_is_generated=pl.col("player_id").is_null())
     if rows["_is_generated"].any():

@@ -167,3 +167,16 @@ def test_sparse_workbook_is_refused_by_its_grid(read_lines):
         sheet.write(200_000, 1000, 1)
     with pytest.raises(InputError, match="cells"):
         read_lines(buffer.getvalue())
+
+
+def test_corrupt_parquet_prints_no_panic(write_file, capfd):
+    content = VARIANTS["parquet"]
+    error_count = 0
+    for index in range(4, len(content), 5):
+        corrupt = content[:index] + bytes([content[index] ^ 0xFF]) + content[index + 1 :]
+        try:
+            load_dataset(write_file(corrupt))
+        except InputError:
+            error_count += 1
+    assert error_count > 0
+    assert capfd.readouterr().err == ""

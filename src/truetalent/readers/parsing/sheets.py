@@ -104,9 +104,20 @@ def _convert_pandas_frame(frame: object) -> tuple[list[str], list[pl.Series]]:
 
 
 def _read_parquet(content: bytes, source: str) -> Sheet:
-    scan = pl.scan_parquet(content)
-    check_shape(source, scan.select(pl.len()).collect().item(), len(scan.collect_schema()))
-    return convert_frame(scan, source)
+    # On a corrupt file Polars' own reader may panic, which prints to stderr; Arrow's raises.
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        file = pq.ParquetFile(pa.BufferReader(content))
+        headers = file.schema_arrow.names
+        check_shape(source, file.metadata.num_rows, len(headers))
+        # Polars also panics on invalid UTF-8 in names or metadata: decode the one, drop the other.
+        table = pa.table(file.read().columns, names=headers)
+        table.validate(full=True)
+    except (pa.ArrowException, UnicodeError) as error:
+        raise _build_format_error(source, error) from error
+    return convert_frame(pl.DataFrame(table), source)
 
 
 def _read_workbook(content: bytes, source: str) -> list[Sheet]:

@@ -80,6 +80,13 @@ def test_role_settles_a_table_of_either_role(read_lines):
     assert read_lines(content, "pitching", role="pitching")["bf"][0] == 200
 
 
+def test_role_does_not_override_at_bats(write_file):
+    path = write_file("Name,G,PA,AB,H,HR,BB,SO\nBatter 1,30,120,100,25,5,15,30")
+    dataset = load_dataset(path, role="pitching")
+    assert dataset.get_table("batting")["ab"].to_list() == [100]
+    assert not dataset.has_table("pitching")
+
+
 def test_batting_count_is_not_given_to_a_pitcher(read_lines):
     content = "name,ab,h,hr,rbi,bb,so,ip,ha,k,pit_bb\nPlayer 1,90,30,9,20,8,7,20,15,25,6"
     assert read_lines(content, "pitching").select("hr", "bb", "so").rows() == [(None, 6, 25)]

@@ -65,3 +65,22 @@ def test_absent_or_ambiguous_column_is_rejected(write_file, content, message):
 def test_totals_beside_their_stints_are_reported(write_file, stints, is_repeated):
     table = read_table(write_file(f"Player,Team,FT\nA,2TM,3\n{stints}"), required=["FT"])
     assert (describe_repeated_totals(table) is not None) == is_repeated
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ("A,5,9\nB,4,8\ntotal,2,7", ["A", "B", "total"]),
+        ("A,5,9\ntotal,2,7\nB,4,8", ["A", "total", "B"]),
+        ("A,5,9\nB,4,8\nTotal,9,17", ["A", "B"]),
+        ("Total,9,17\nA,5,9\nB,4,8", ["A", "B"]),
+        ("A,5,9\nB,4,8\nTotal,,", ["A", "B"]),
+        ("A,5,9\nB,4,8\nSubtotal,9,17\nC,1,2\nSubtotal,1,2\nTotal,10,19", ["A", "B", "C"]),
+        ("A,5,9\nB,3,7\nLeague Average,4,8", ["A", "B"]),
+        ("A,5.5,1.2\nB,4.5,1.4\nTotal,5.0,0.9", ["A", "B"]),
+    ],
+)
+def test_labelled_total_is_dropped_only_if_it_summarizes(write_file, rows, expected):
+    table = read_table(write_file(f"Page,X,Y\n{rows}"), required=["X", "Y"])
+    assert table.frame["Page"].to_list() == expected
+    assert any(entry.startswith("Kept row") for entry in table.log) == ("total" in expected)

@@ -14,6 +14,7 @@ from truetalent.readers.recognition.labels import MULTIPLE_TEAMS, TOTAL_LABEL
 __all__ = ["Table", "describe_repeated_totals", "read_table"]
 
 _FOOTER_SEARCH_ROWS = 100
+_AVERAGE_LABEL = "(?i)average|avg"
 _PROSE = r"^\W|:|(\S+ ){4}|(?i:^(source|notes?|generated|provided|updated)\b)"
 
 
@@ -49,18 +50,38 @@ def _drop_notes(table: Table) -> Table:
 
 
 def _drop_totals(table: Table, indexes: Sequence[int]) -> Table:
-    """Drop the rows labelled as totals, and an unlabelled last row that sums the others."""
+    """Drop the rows labelled as totals, and an unlabelled last row, if they sum other rows."""
     label = next((c for c in table.cells if not c.head().str.contains(NUMERIC_CELL).all()), None)
-    if label is None:
-        label = table.cells.to_series()
-    is_total = label.str.contains(TOTAL_LABEL).fill_null(False)
+    label = (table.cells.to_series() if label is None else label).clone()
     last_text = [c for c in table.cells.row(-1) if c and not re.match(NUMERIC_CELL, c[:200])]
     if last_text:
-        is_total[-1] = bool(re.match(TOTAL_LABEL, last_text[0]))
-    elif label[-1] is None and table.cells.height > 2:
-        columns = [table.parse_numbers(index, strict=False) for index in indexes[:2]]
-        is_total[-1] = all(c[-1] and 2 * c[-1] == c.sum() for c in columns)
-    return table if is_total.all() else table.drop_rows(is_total, "total")
+        label[-1] = last_text[0]
+    is_labelled = label.str.contains(TOTAL_LABEL).fill_null(False)
+    is_candidate = is_labelled.clone()
+    is_candidate[-1] = is_labelled[-1] or (label[-1] is None and table.cells.height > 2)
+    if is_candidate.all() or not is_candidate.any():
+        return table
+    columns = [table.parse_numbers(index, strict=False) for index in indexes[:2]]
+    is_sum = pl.select(pl.all_horizontal(_match_sums(c, is_candidate) for c in columns)).to_series()
+    # Means and averages cannot be checked as sums, so their label decides.
+    has_means = any((column.filter(~is_candidate) % 1 != 0).any() for column in columns)
+    is_average = label.str.contains(_AVERAGE_LABEL).fill_null(False)
+    is_unlabelled_total = is_candidate & is_sum & (columns[0] > 0).fill_null(False)
+    is_total = is_unlabelled_total | (is_labelled & (is_sum | is_average | has_means))
+    if len(kept := table.row_numbers.filter(is_labelled & ~is_total)):
+        entry = f"Kept {describe_rows(kept)}: labelled as a total, but not the sum of other rows."
+        table = table.add_log(entry)
+    return table.drop_rows(is_total, "total")
+
+
+def _match_sums(values: pl.Series, is_candidate: pl.Series) -> pl.Series:
+    """Flag the values that are null, or sum all data rows or the block above or below them."""
+    value, flag = pl.col("value"), pl.col("is_candidate")
+    data = pl.when(~flag).then(value)
+    blocks = (flag.cum_sum(), flag.cum_sum(reverse=True))
+    sums = (data.sum(), *(data.sum().over(block) for block in blocks))
+    is_sum = pl.any_horizontal(value.is_null(), *(value.is_close(total) for total in sums))
+    return pl.DataFrame({"value": values, "is_candidate": is_candidate}).select(is_sum).to_series()
 
 
 def describe_repeated_totals(table: Table) -> str | None:

@@ -150,7 +150,9 @@ def _assign_roles(
     if not batting_time:
         return {"pitching": pitching}
     if not evidence:
-        is_pitching = role == "pitching" and "bf" in pitching and not {"rbi", "sb"} & batting.keys()
+        # PA may mean batters faced, but `role` never overrides a batter's column such as AB.
+        has_batting_field = bool({"ab", "rbi", "sb"} & batting.keys())
+        is_pitching = role == "pitching" and "bf" in pitching and not has_batting_field
         return {"pitching": pitching} if is_pitching else {"batting": batting}
     counts = [{*batting.get(field, []), *pitching.get(field, [])} for field in ("h", "bb", "so")]
     is_batting_first = min(batting_time) < min(batting.get("h", [0])) < min(evidence)

@@ -79,3 +79,10 @@ def test_published_scores_are_reproduced(shared_directory):
     assert score["player_count"] == pytest.approx(5549, abs=5)
     assert score["rmse"] == pytest.approx(0.03545, abs=2e-5)
     assert score["marcel_ratio"] == pytest.approx(0.958, abs=0.002)
+
+
+def test_stat_selects_the_role_and_method_selects_the_system():
+    rows = run_backtest(season=2019, stat="FIP", method="marcel").to_polars()
+    assert rows.select("role", "system").unique().rows() == [("pitching", "marcel")]
+    with pytest.raises(InputError, match="batting on woba and pitching on fip"):
+        run_backtest(stat="era")

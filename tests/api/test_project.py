@@ -7,9 +7,11 @@ from careers import build_dataset, simulate_careers, truncate_seasons
 from polars.testing import assert_frame_equal
 
 from truetalent.api.project import build_projections, project_season, tabulate_projections
+from truetalent.api.valuation.projected import add_projected_war
 from truetalent.errors import InputError, InsufficientDataError
 from truetalent.readers.lahman import load_builtin_dataset
 from truetalent.schema import COUNTS
+from truetalent.stats.parks import derive_park_factors
 
 LAHMAN = load_builtin_dataset()
 CASES = [(role, method) for role in COUNTS for method in ("multi-season", "marcel")]
@@ -160,3 +162,91 @@ def test_ageing_needs_ages():
 def test_invalid_options(options, message):
     with pytest.raises(InputError, match=message):
         project_season(**options)
+
+
+@pytest.mark.parametrize("role", COUNTS)
+def test_box_score_war_agrees_with_the_full_valuation(role):
+    rows = project_2019(role, "marcel").filter((pl.col("position") != "P") | (role == "pitching"))
+    expected = add_projected_war(LAHMAN, role, rows.drop("war"))["war"]
+    assert np.corrcoef(rows["war"], expected)[0, 1] > 0.95
+    assert rows["war"].mean() == pytest.approx(expected.mean(), abs=0.12)
+
+
+def test_marcel_has_the_park_factors_of_the_whole_dataset():
+    (projection,) = build_projections(LAHMAN, "batting", 2019, method="marcel")
+    expected = derive_park_factors(LAHMAN).filter(season=2018, team="COL")["park_factor"].item()
+    actual = projection.lines.filter(team="COL")["park_factor"].to_numpy()
+    assert actual == pytest.approx(1 + 0.7 * (expected - 1))
+
+
+def test_best_young_starter_has_an_established_starter_workload():
+    rows = project_season(player=["Paul Skenes", "Logan Webb"], sort="name").to_polars()
+    webb_outs, skenes_outs = rows["outs"]
+    assert 0.8 * webb_outs < skenes_outs < webb_outs
+
+
+def test_pitcher_position_implies_pitching():
+    assert "fip" in project_season(position="P", method="marcel").to_polars().columns
+
+
+@pytest.mark.parametrize("player_count", [1, 3, 60])
+@pytest.mark.parametrize("home_runs", [0, 60])
+def test_league_of_one_outcome_has_intervals_of_positive_width(player_count, home_runs):
+    lines = pl.DataFrame({"name": [f"Batter {i}" for i in range(player_count)]}).with_columns(
+        ab=60, h=home_runs, doubles=0, triples=0, hr=home_runs, bb=0, so=0, season=2024
+    )
+    result = project_season(data=lines)
+    assert_rows_satisfy(
+        result.to_polars(),
+        *(pl.col(f"{name}_upper") - pl.col(f"{name}_lower") > 0.001 for name in ("woba", "avg")),
+    )
+    assert result.population.startswith("1 batter of") == (player_count == 1)
+
+
+def test_pitching_file_with_only_innings_and_earned_runs():
+    lines = pl.DataFrame(
+        {"name": ["Pitcher 1", "Pitcher 2"], "ip": [180, 150], "er": [60, 80]},
+    )
+    rows = project_season(data=lines, role="pitching").to_polars()
+    assert rows["name"].to_list() == ["Pitcher 1", "Pitcher 2"]
+    poisson_margin = 1.2816 * pl.col("era") / pl.col("er").sqrt()
+    assert_rows_satisfy(
+        rows,
+        pl.col("era").is_between(3, 4.8),
+        # Runs cluster and talent is uncertain, so the interval exceeds a Poisson count's.
+        ((pl.col("era_upper") - pl.col("era")) / poisson_margin).is_between(1.4, 2.5),
+    )
+
+
+@pytest.mark.parametrize("team_count", [30, 60])
+def test_team_totals_keep_their_playing_time(team_count):
+    lines = simulate_careers(0, team_count, season_count=1)[0].with_columns(
+        pl.col("pa", "ab", "h", "doubles", "triples", "hr", "bb", "so") * 12
+    )
+    rows = project_season(data=lines, sort="player_id").to_polars()
+    assert rows["pa"].to_numpy() == pytest.approx(lines["pa"].to_numpy())
+
+
+def test_reported_woba_is_projected_without_its_counts():
+    lines = pl.DataFrame({"name": ["Batter 1", "Batter 2"], "pa": 600, "woba": [0.4, 0.24]})
+    row = project_season(data=lines, stat="woba").to_polars().row(0, named=True)
+    assert row["woba"] == pytest.approx((5 * 600 * 0.4 + 1200 * 0.32) / (5 * 600 + 1200))
+    assert 0.07 < row["woba_upper"] - row["woba_lower"] < 0.11
+
+
+@pytest.mark.parametrize(
+    ("name", "role", "counts", "stat"),
+    [
+        ("Mike Trout", "batting", {"ab": 300, "h": 88, "hr": 22}, "hr_pct"),
+        ("Joey Gallo", "batting", {"ab": 300, "h": 64}, "avg"),
+        ("Jose Altuve", "batting", {"ab": 300, "h": 92}, "avg"),
+        ("Mike Trout", "batting", {"pa": 300, "so": 60, "bb": 54}, "woba"),
+        ("Chris Sale", "pitching", {"ip": 90, "so": 120}, "k_pct"),
+    ],
+)
+def test_partial_update_at_the_projected_pace_keeps_the_projection(name, role, counts, stat):
+    update = pl.DataFrame({"name": [name], "season": 2019, **counts})
+    result = project_season(update=update, role=role, player=name)
+    assert result.method == "multi-season"
+    expected = project_2019(role).filter(name=name)[stat].item()
+    assert result.to_polars()[stat].item() == pytest.approx(expected, rel=0.04)

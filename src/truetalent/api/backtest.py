@@ -10,6 +10,7 @@ from truetalent.api.common.options import (
     DEFAULT_INTERVAL,
     Names,
     SeasonOption,
+    check_choice,
     check_interval,
     describe_interval,
     describe_seasons,
@@ -34,7 +35,8 @@ from truetalent.projection.scoring import SCORED_STATS
 from truetalent.readers.arguments import ColumnMap, Sources, label_sources
 from truetalent.readers.sources import Data, load_dataset
 from truetalent.schema import Dataset
-from truetalent.stats.registry import ROLES, STATS
+from truetalent.stats.registry import ROLES, STATS, resolve_stat_name
+from truetalent.talent.registry import MULTI_SEASON
 
 _DEFAULT_SEASON_COUNT = 11
 _UNIT_LABELS = {"batting": "PA", "pitching": "IP"}
@@ -49,6 +51,18 @@ _COLUMNS = (
     Column("coverage", "Coverage", "percent"),
     Column("default_ratio", "Ours", "average"),
 )
+
+
+def _resolve_scored_role(role: str | None, stat: str | None) -> str | None:
+    """Return the role that is scored on `stat` or, without it, `role`."""
+    if stat is None:
+        return role
+    roles = ROLES if role is None else [check_choice("role", role, ROLES)]
+    for candidate in roles:
+        if SCORED_STATS[candidate] == resolve_stat_name(stat):
+            return candidate
+    choices = " and ".join(f"{name} on {SCORED_STATS[name]}" for name in roles)
+    raise InputError(f"A backtest scores {choices}; got --stat {stat}.")
 
 
 def _resolve_scored_seasons(dataset: Dataset, role: str, season: SeasonOption) -> list[int]:
@@ -119,6 +133,8 @@ def run_backtest(
     season: SeasonOption = None,
     data: Data = None,
     role: str | None = None,
+    stat: str | None = None,
+    method: str | None = None,
     league: Names = None,
     projections: Sources | None = None,
     by_season: bool = False,
@@ -130,8 +146,11 @@ def run_backtest(
 
     The default is the last 11 seasons and both roles. With `projections`, only the players whom
     they cover are scored, and `default_ratio` is the default method's on each system's players.
+    `stat`, wOBA or FIP, selects the role. `method` omits the other built-in method's rows.
     """
     check_interval(interval)
+    role = _resolve_scored_role(role, stat)
+    method = method and check_choice("method", method, (MULTI_SEASON, MARCEL))
     dataset = load_dataset(data, role=role, column=column, encoding=encoding)
     first_role = resolve_role(dataset, role)
     roles = [first_role] if role else list(filter(dataset.has_table, ROLES))
@@ -153,6 +172,8 @@ def run_backtest(
     seasons = {year for panel in panels for year in panel.ratios["season"]}
     title = f"Walk-forward backtest, {describe_seasons(seasons)}"
     frame = pl.concat(_tabulate_scores(item, by_season, external is not None) for item in backtests)
+    if method is not None:
+        frame = frame.filter(pl.col("system") != (MULTI_SEASON if method == MARCEL else MARCEL))
     return Result(
         frame=frame,
         title=f"{title} ({describe_interval(interval)})",

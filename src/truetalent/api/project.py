@@ -19,6 +19,7 @@ from truetalent.api.common.options import (
     join_title,
     split_names,
 )
+from truetalent.api.common.players import imply_selection
 from truetalent.api.common.projection_selection import (
     describe_fallbacks,
     label_null_season,
@@ -36,7 +37,7 @@ from truetalent.api.common.selection import (
     resolve_role,
 )
 from truetalent.api.common.support import resolve_stat
-from truetalent.api.valuation.projected import add_projected_war
+from truetalent.api.valuation.projected import add_box_score_war, add_projected_war
 from truetalent.errors import InputError, InsufficientDataError
 from truetalent.lines import match_leagues
 from truetalent.output.charts.intervals import draw_ranked_intervals
@@ -48,7 +49,6 @@ from truetalent.projection.marcel import MARCEL
 from truetalent.projection.seasons import project_seasons
 from truetalent.readers.sources import ColumnMap, Data
 from truetalent.schema import COUNTS, Dataset
-from truetalent.stats.parks import derive_park_factors
 from truetalent.stats.registry import STATS, Stat
 from truetalent.talent.multi_season.parameters import list_parameter_seasons
 from truetalent.talent.multi_season.progress import measure_progress
@@ -92,20 +92,25 @@ def tabulate_projections(
     """Return the rows of `project`: counts, stats, WAR and intervals."""
     if not projections:
         raise InsufficientDataError(f"{dataset.source} has no {role} lines to project from.")
-    lines = pl.concat(projection.add_intervals(interval) for projection in projections)
-    return add_projected_war(dataset, role, lines).select(
-        *IDENTITY_COLUMNS,
-        *("league", "age", "position", *COUNTS[role], *STATS[role], "war"),
-        "^.*_(lower|upper)$",
-        *EXTERNAL_IDENTIFIERS,
-    )
+    frames = []
+    for projection in projections:
+        lines = projection.add_intervals(interval)
+        add_war = add_box_score_war if projection.forecast.method == MARCEL else add_projected_war
+        frames.append(
+            add_war(dataset, role, lines).select(
+                *IDENTITY_COLUMNS,
+                *("league", "age", "position", *COUNTS[role], *STATS[role], "war"),
+                "^.*_(lower|upper)$",
+                *EXTERNAL_IDENTIFIERS,
+            )
+        )
+    return pl.concat(frames)
 
 
 def _preload_tables(dataset: Dataset, role: str) -> None:
     """Load what a projection and its WAR read, in order of use. Errors recur at that use."""
     for name in ("pitching", "batting", f"{role}_postseason", "people", "appearances", "fielding"):
         dataset.get_table(name)
-    derive_park_factors(dataset)
 
 
 def _parse_playing_time(role: str, pa: int | None, innings: float | None) -> float | None:
@@ -156,10 +161,19 @@ def _describe_ageing(dataset: Dataset, role: str, season: SeasonOption, league: 
     )
 
 
-def _describe_projections(dataset: Dataset, projections: Sequence[Projection]) -> list[str]:
+def _describe_projections(
+    dataset: Dataset, projections: Sequence[Projection], has_war: bool
+) -> list[str]:
     notes = ["Intervals are for the observed stat at the playing time shown."]
     if projections[0].playing_time is None and projections[-1].forecast.method == MULTI_SEASON:
         notes.append("Playing time is an average that includes the chance of not playing.")
+    is_batting = projections[0].league.role == "batting"
+    if (
+        has_war
+        and is_batting
+        and any(projection.forecast.method == MARCEL for projection in projections)
+    ):
+        notes.append("Marcel's WAR comes from the projected line and position, without fielding.")
     season = dataset.season_in_progress
     if season is not None and any(projection.season == season for projection in projections):
         remainder = 1 - measure_progress(dataset, season)
@@ -198,20 +212,27 @@ def project_season(
     check_interval(interval)
     method = method and check_choice("method", method, (MULTI_SEASON, MARCEL))
     dataset = load_history(data, role, update, column, encoding)
-    role = resolve_role(dataset, role or ("pitching" if innings is not None else None), stat)
+    if role is None and (pa is None) != (innings is None):
+        role = "batting" if innings is None else "pitching"
+    role = resolve_role(
+        dataset, imply_selection(dataset, role, stat, None, player, position)[0], stat
+    )
     playing_time = _parse_playing_time(role, pa, innings)
     if ageing:
         return _describe_ageing(dataset, role, season, league)
     # Loading the secondary tables takes as long as the filter, so the two overlap.
     with ThreadPoolExecutor(1) as executor:
-        executor.submit(_preload_tables, dataset, role)
+        if method != MARCEL:
+            executor.submit(_preload_tables, dataset, role)
         projections = build_projections(dataset, role, season, method=method, league=league)
     projections = [replace(projection, playing_time=playing_time) for projection in projections]
     rows = tabulate_projections(dataset, role, projections, interval)
     definition = resolve_stat(dataset, rows, role, stat)
     if leagues := split_names(league):
         rows = rows.filter(match_leagues(leagues))
-    population = f"{rows['player_id'].n_unique():,} {_PLAYERS[role]} of the three seasons before"
+    player_count = rows["player_id"].n_unique()
+    noun = _PLAYERS[role].removesuffix("s" * (player_count == 1))
+    population = f"{player_count:,} {noun} of the three seasons before"
     trials = "pa" if role == "batting" else "bf"
     rows = filter_rows(
         rows,
@@ -243,7 +264,7 @@ def project_season(
             notation=definition.notation,
             estimate_label="Projection",
         ),
-        notes=tuple(_describe_projections(dataset, projections)),
+        notes=tuple(_describe_projections(dataset, projections, rows["war"].count() > 0)),
         method=methods,
         population=population,
         input_paths=dataset.paths,

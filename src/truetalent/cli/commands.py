@@ -75,7 +75,7 @@ COMMANDS = {
     "backtest": Command(
         "backtest:run_backtest",
         "Why should I believe you?",
-        f"season:backtest role league projections by_season interval {_FILES}",
+        f"season:backtest role stat method:project league projections by_season interval {_FILES}",
     ),
     "player": Command(
         "player:get_player_summary",

@@ -15,29 +15,55 @@ from truetalent.projection.intervals import (
     measure_surplus,
 )
 from truetalent.schema import COUNTS
-from truetalent.stats.columns import add_stats, build_column
+from truetalent.stats.columns import add_stats
 from truetalent.stats.events import Events, count_events
-from truetalent.stats.registry import STATS, Line
+from truetalent.stats.registry import STATS, Formula, Line
 from truetalent.talent.posterior import compute_trial_covariance
 
 _STEP = 1e-6
+# An event that a league never had still has this count in the variance of its rates.
+_MINIMUM_EVENT_COUNT = 0.5
+# The SD of one plate appearance's wOBA, and the ratio of the variance of earned runs to their mean.
+_WOBA_TRIAL_SD, _RUN_DISPERSION = 0.52, 2.1
 
 
-def _differentiate_stats(league: Events, rates: FloatArray) -> dict[str, FloatArray]:
-    """Return each interval rate's gradient in the event `rates`, by forward differences.
+def _differentiate_stats(league: Events, rates: FloatArray) -> FloatArray:
+    """Return the interval rates' gradients (players by stats by events), by forward differences.
 
-    The formulas share one set of counts, which is faster than `Events.differentiate`.
+    The formulas share one set of counts, which is faster than `Events.differentiate`. The gradient
+    of an undefined rate is NaN.
     """
     counts = {
-        name: (rates @ increments)[:, None] + _STEP * np.append(0, increments)
+        name: rates @ increments + _STEP * np.append(0, increments)[:, None]
         for name, increments in league.increments.items()
     }
-    line = Line({**league.constants, **counts}.__getitem__)
+    line, names = Line({**league.constants, **counts}.__getitem__), INTERVAL_RATES[league.role]
+    slopes = np.empty((len(rates), len(names), rates.shape[1]))
     with np.errstate(divide="ignore", invalid="ignore"):
-        values = {
-            name: STATS[league.role][name].formula(line) for name in INTERVAL_RATES[league.role]
-        }
-        return {name: (value[:, 1:] - value[:, :1]) / _STEP for name, value in values.items()}
+        for index, name in enumerate(names):
+            values = STATS[league.role][name].formula(line)
+            slopes[:, index] = (values[1:] - values[0]).T / _STEP
+    slopes[np.isinf(slopes)] = np.nan
+    return slopes
+
+
+def _estimate_trial_sd(
+    lines: pl.DataFrame, role: str, trials: FloatArray
+) -> tuple[str, FloatArray]:
+    """Return the stat that a file may give without its events, and its SD in one trial.
+
+    The SD is NaN where the events are recorded.
+    """
+    if role == "batting":
+        has_events = pl.all_horizontal(
+            pl.col("ab", "h", "doubles", "triples", "hr", "bb").is_not_null()
+        )
+        name, sd = "woba", pl.lit(_WOBA_TRIAL_SD)
+    else:
+        has_events = pl.col("h").is_not_null()
+        variance = _RUN_DISPERSION * pl.col("er").clip(_MINIMUM_EVENT_COUNT) * pl.Series(trials)
+        name, sd = "era", 27 * variance.sqrt() / pl.col("outs")
+    return name, lines.select(pl.when(~has_events).then(sd)).to_series().to_numpy()
 
 
 @dataclass(frozen=True)
@@ -78,19 +104,26 @@ class Projection:
         role, forecast = self.league.role, self.forecast
         counts = count_events(self.lines, role, {}).counts
         trials = counts.sum(axis=1).clip(1e-3)
-        rates = counts / trials[:, None]
-        noise = compute_trial_covariance(rates)
+        floor = _MINIMUM_EVENT_COUNT / max(self.league.counts.sum(), 1)
+        rates = np.maximum(counts / trials[:, None], floor)
+        rates /= rates.sum(axis=1, keepdims=True)
         inverse_evidence = 0 if forecast.evidence is None else 1 / forecast.evidence
-        covariance = noise * (1 / trials + inverse_evidence)[:, None, None]
+        covariance = compute_trial_covariance(rates)
+        covariance *= (1 / trials + inverse_evidence)[:, None, None]
         if forecast.covariance is not None:
             covariance += forecast.covariance
-        scales = {}
-        for name, gradient in _differentiate_stats(self.league, rates).items():
-            variance = np.vecdot(gradient, np.matvec(covariance, gradient))
-            scales[name] = np.sqrt(variance.clip(1e-12)), trials
+        gradients = _differentiate_stats(self.league, rates)
+        variances = np.einsum("pse,pse->sp", gradients @ covariance, gradients)
+        sds = np.sqrt(variances.clip(1e-12))
+        scales = {name: (sd, trials) for name, sd in zip(INTERVAL_RATES[role], sds, strict=True)}
+        if forecast.evidence is not None:
+            name, trial_sd = _estimate_trial_sd(self.lines, role, trials)
+            sd = trial_sd * np.sqrt(1 / trials + inverse_evidence)
+            scales[name] = np.where(np.isnan(sd), scales[name][0], sd), trials
         for name in INTERVAL_COUNTS[role]:
             mean = self.lines[name].to_numpy()
-            scales[name] = np.sqrt(mean * (1 + trials * inverse_evidence) + 0.01), mean
+            variance = np.maximum(mean, floor * trials) * (1 + trials * inverse_evidence)
+            scales[name] = np.sqrt(variance + 0.01), mean
         return scales
 
     @cached_property
@@ -125,17 +158,20 @@ class Projection:
         bounds = {name: self.compute_bounds(name, interval) for name in self.error_scales}
         # A stat with a base is an increasing function of it.
         derived = [stat for stat in STATS[self.league.role].values() if stat.base is not None]
-        sides = []
-        for index, side in enumerate(("lower", "upper")):
-            values = {
-                name: pl.Series(pair[index], nan_to_null=True) for name, pair in bounds.items()
-            }
-            shifted = self.lines.with_columns(**values).with_columns(
-                build_column(stat.formula).alias(stat.name) for stat in derived
-            )
-            sides.append(
-                shifted.select(
-                    pl.col(*bounds, *(stat.name for stat in derived)).name.suffix(f"_{side}")
-                )
-            )
-        return self.lines.hstack([column for pair in zip(*sides, strict=True) for column in pair])
+        sides = [{name: pair[index] for name, pair in bounds.items()} for index in range(2)]
+        for side in sides:
+            side |= {stat.name: self._evaluate_formula(stat.formula, side) for stat in derived}
+        return self.lines.hstack(
+            [
+                pl.Series(f"{name}_{label}", side[name], nan_to_null=True)
+                for name in sides[0]
+                for label, side in zip(("lower", "upper"), sides, strict=True)
+            ]
+        )
+
+    def _evaluate_formula(self, formula: Formula, overrides: dict[str, FloatArray]) -> FloatArray:
+        """Return `formula` of `lines` with `overrides` for some columns, NaN where undefined."""
+        line = Line(lambda name: overrides.get(name, self.lines[name].to_numpy()))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            values = formula(line)
+        return np.where(np.isfinite(values), values, np.nan)

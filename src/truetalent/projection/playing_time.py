@@ -11,6 +11,9 @@ from truetalent.talent.multi_season.panel import Panel
 # Shares of full time are modelled as a fraction of this ceiling.
 _MAXIMUM_SHARE = {"batting": 1.55, "pitching": 2.0}
 _PENALTY = 3.0
+# A pitcher's quality saturates at this many SDs, so that its square does not penalize the best.
+_QUALITY_LIMIT = 1.5
+_SHARE_KNOTS = (0.4, 1.0, 1.3)
 # Pitchers batting and position players pitching keep these shares of their last three seasons.
 _OUTSIDE_WEIGHTS = (0.4, 0.1, 0.05)
 _MINIMUM_SHARE = 0.002
@@ -37,12 +40,20 @@ def build_features(design: Design, states: States) -> FloatArray:
     # The season's own results, luck included, decide roster moves.
     results = ((values * design.observed).sum(axis=0) * roots[0]).clip(-4, 4)
     ages = [drift[name] for name in ("age", "age_over_27", "age_over_31")]
+    role, workload = [], []
+    if "starts" in usage:
+        role = [usage["starts"], careers.lag(usage["starts"])]
+        quality = _QUALITY_LIMIT * np.tanh(quality / _QUALITY_LIMIT)
+        workload = [
+            *(np.maximum(lags[0] - knot, 0) for knot in _SHARE_KNOTS),
+            *(lags[0] ** 2 * ages[0], lags[0] ** 2 * quality, lags[0] * quality * ages[0]),
+        ]
     interacted = [quality, *ages, drift["novelty"], *roots[1:]]
-    role = [usage["starts"], careers.lag(usage["starts"])] if "starts" in usage else []
     return np.array(
         [
             *(*lags, lags[0] ** 2, missed * careers.lag(missed), results, results * roots[0]),
             *(quality, quality**2 / 2, quality * ages[0], *states.next_mean),
+            *workload,
             *(factor * other for factor in (roots[0], missed, *role) for other in interacted),
             *(*role, roots[0] * careers.sum_history(lags[0], 0.8) / 4),
             *drift.values(),

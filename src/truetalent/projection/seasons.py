@@ -1,14 +1,15 @@
 """Projections of any seasons, each from the seasons before it."""
 
 from collections.abc import Collection, Sequence
+from concurrent.futures import wait
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 
 import numpy as np
 import polars as pl
 
 from truetalent.errors import InsufficientDataError
-from truetalent.lines import MAIN_GROUP, build_lines, match_role
+from truetalent.lines import MAIN_GROUP, add_role_flags, describe_players, match_role
 from truetalent.projection.advance import forecast_multi_season
 from truetalent.projection.forecast import HISTORY_SEASON_COUNT, Forecast
 from truetalent.projection.lines import Projection
@@ -22,9 +23,14 @@ from truetalent.talent.multi_season.panel import build_panel, select_group
 from truetalent.talent.multi_season.parameters import find_parameter_season, load_parameters
 from truetalent.talent.multi_season.progress import measure_progress
 from truetalent.talent.multi_season.support import find_season_defect
+from truetalent.threads import start_concurrently
 
 # The share of a park's effect that the next season keeps, since players change teams.
 _PARK_PERSISTENCE = 0.7
+# Covers Marcel's three seasons and those behind the last one's park factors.
+_MARCEL_LOOKBACK = 8
+# No league's median player has this many PA or outs in a season.
+_MAXIMUM_PLAYER_TIME = {"batting": 800, "pitching": 1200}
 
 
 def get_last_season(dataset: Dataset, season: int) -> int:
@@ -33,16 +39,43 @@ def get_last_season(dataset: Dataset, season: int) -> int:
 
 
 @lru_cache(maxsize=32)
-def _derive_constants(
-    dataset: Dataset, role: str, season: int, league_group: str
-) -> dict[str, float]:
-    environment = derive_environment(dataset, role, [season]).filter(league_group=league_group)
-    return environment.drop(ENVIRONMENT_KEYS).fill_null(np.nan).row(0, named=True)
+def _load_environment(dataset: Dataset, role: str, season: int) -> pl.DataFrame:
+    return derive_environment(dataset, role, [season])
 
 
 @lru_cache(maxsize=4)
-def _load_lines(dataset: Dataset, role: str, league_group: str, seasons: range) -> pl.DataFrame:
-    return build_lines(dataset, select_group(dataset, role, league_group, seasons), role)
+def _load_stints(dataset: Dataset, role: str, league_group: str, seasons: range) -> pl.DataFrame:
+    """Return flagged and described stints, which Marcel sums without merging them."""
+    stints = select_group(dataset, role, league_group, seasons)
+    return describe_players(dataset, add_role_flags(dataset, stints, role))
+
+
+class _ConformedDataset(Dataset):
+    """A dataset whose loaders cache tables that already have their schemas."""
+
+    def get_table(self, table_name: str) -> pl.DataFrame:
+        loader = self.loaders.get(table_name)
+        return super().get_table(table_name) if loader is None else loader()
+
+
+@lru_cache(maxsize=2)
+def _restrict_seasons(dataset: Dataset, first_season: int, last_season: int) -> Dataset:
+    """Return `dataset` with only these seasons, which makes every later table scan cheap."""
+
+    @cache
+    def load_table(name: str) -> pl.DataFrame:
+        table = dataset.get_table(name)
+        is_selected = pl.col("season").is_between(first_season, last_season)
+        return table.filter(is_selected) if "season" in table else table
+
+    loaders = {name: partial(load_table, name) for name in dataset.loaders}
+    return _ConformedDataset(dataset.source, loaders, season_in_progress=dataset.season_in_progress)
+
+
+def _preload_context(dataset: Dataset, role: str, season: int) -> None:
+    """Fill the caches that `build_projection` reads. Errors recur at that use."""
+    _load_environment(dataset, role, season)
+    derive_park_factors(dataset)
 
 
 def build_projection(
@@ -52,7 +85,11 @@ def build_projection(
     whole = recent.filter(pl.col("season").ne_missing(dataset.season_in_progress))
     league = whole.filter(pl.col("season") == pl.col("season").max())
     reference, league_group = league["season"][0], league["league_group"][0]
-    constants = _derive_constants(dataset, role, reference, league_group)
+    environment = _load_environment(dataset, role, reference).filter(league_group=league_group)
+    constants = {
+        name: np.nan if value is None else value
+        for name, value in environment.drop(ENVIRONMENT_KEYS).row(0, named=True).items()
+    }
     parks = derive_park_factors(dataset).filter(season=reference).drop("season")
     players = (
         forecast.players.with_columns(pl.col("team", "league").str.extract("([^/]*)$"))
@@ -60,12 +97,19 @@ def build_projection(
         .with_columns(park_factor=1 + _PARK_PERSISTENCE * (pl.col("park_factor").fill_null(1) - 1))
     )
     progress = measure_progress(dataset, season)
+    remainder = 1 - progress if progress < 1 else 1
+    time = pl.col(PLAYING_TIME[role])
+    if (league.select(time.median()).item() or 0) > _MAXIMUM_PLAYER_TIME[role]:
+        # These lines are totals of teams, whose playing time does not decline as a player's does.
+        latest = whole.sort("season").group_by("player_id").agg(kept=remainder * time.last())
+        players = players.join(latest, on="player_id", how="left", maintain_order="left")
+        players = players.with_columns(playing_time=pl.coalesce("kept", "playing_time"))
     games = whole.select(pl.col("g").max()).item() or np.inf
     return Projection(
         season,
         replace(forecast, players=players),
         count_events(league, role, constants),
-        games * (1 - progress if progress < 1 else 1),
+        games * remainder,
     )
 
 
@@ -106,21 +150,24 @@ def project_seasons(
         ({}, {}) if method == MARCEL else _find_labels(dataset, role, seasons, league_group)
     )
     last_season = get_last_season(dataset, max(seasons))
+    if method == MARCEL:
+        dataset = _restrict_seasons(dataset, min(seasons) - _MARCEL_LOOKBACK, last_season)
+    preloading = start_concurrently(partial(_preload_context, dataset, role, seasons[0] - 1))
     first_season = min(seasons) - HISTORY_SEASON_COUNT
     if labels:
         first_season = min(first_season, min(labels.values()) - HISTORY_SEASONS)
         panel = build_panel(dataset, role, league_group, first_season, last_season)
         lines = panel.lines
     else:
-        lines = _load_lines(dataset, role, league_group, range(first_season, last_season + 1))
+        lines = _load_stints(dataset, role, league_group, range(first_season, last_season + 1))
     projections = []
     for season in seasons:
         last_season = get_last_season(dataset, season)
         recent = select_recent_lines(lines, season, last_season)
         listed = recent.filter(match_role(role) | (pl.col(PLAYING_TIME[role]) > 0))["player_id"]
         selected = (
-            listed if player_ids is None else listed.filter(listed.is_in(list(player_ids)))
-        ).to_list()
+            listed.unique().to_list() if player_ids is None else list({*listed} & {*player_ids})
+        )
         if not selected or season - 1 not in recent["season"]:
             continue
         if season in labels:
@@ -135,6 +182,7 @@ def project_seasons(
                 f"The multi-season method cannot project {season}: {reasons[season]}. "
                 "Use --method marcel."
             )
+        wait([preloading])
         projection = build_projection(dataset, role, season, forecast, recent)
         projections.append(replace(projection, fallback_reason=reasons.get(season)))
     return projections

@@ -94,3 +94,22 @@ def test_unrecorded_nested_counts_do_not_inflate_their_totals():
         for dataset in (build_dataset(batting=batting), build_dataset(batting=partial))
     )
     assert actual[:100].mean(axis=0) == pytest.approx(expected[:100].mean(axis=0), abs=0.002)
+
+
+def test_seasons_that_the_league_skipped_do_not_shift_talent():
+    batting = simulate_careers(0)[0].with_columns(age=pl.col("season") - 1994)
+    expected, actual = (
+        estimate_event_rates(dataset, "batting", select_lines(dataset, "batting", [2024])).rates
+        for dataset in (
+            build_dataset(batting=batting),
+            build_dataset(batting=batting.filter(~pl.col("season").is_between(2021, 2023))),
+        )
+    )
+    assert actual.mean(axis=0) == pytest.approx(expected.mean(axis=0), abs=0.003)
+
+
+def test_seasons_in_another_negro_league_are_not_missed_seasons():
+    lines = select_lines(LAHMAN, "batting", [1931]).filter(league_group="IND")
+    rates = estimate_event_rates(LAHMAN, "batting", lines).rates
+    out_rates = rates[:, EVENT_NAMES["batting"].index("out")]
+    assert (out_rates < out_rates[lines["player_id"].index_of("wilsoju99")]).sum() < 4

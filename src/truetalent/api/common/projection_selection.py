@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 
 import polars as pl
 
@@ -25,9 +25,10 @@ def label_null_season(dataset: Dataset, season: int) -> Dataset:
     return replace(dataset, loaders=loaders)
 
 
-def list_seasons(dataset: Dataset, role: str) -> list[int]:
+@lru_cache(maxsize=2)
+def list_seasons(dataset: Dataset, role: str) -> tuple[int, ...]:
     """Return the role's seasons in ascending order, without the null season."""
-    return dataset.get_table(role)["season"].drop_nulls().unique().sort().to_list()
+    return tuple(dataset.get_table(role)["season"].drop_nulls().unique().sort())
 
 
 def resolve_projected_seasons(dataset: Dataset, role: str, season: SeasonOption) -> list[int]:

@@ -5,7 +5,8 @@ import polars as pl
 from truetalent.api.valuation.context import find_single_team_seasons
 from truetalent.lines import match_seasons
 from truetalent.schema import COUNTS, PLAYING_TIME, Dataset
-from truetalent.stats.environment import compute_weighted_mean
+from truetalent.stats.environment import compute_runs_per_win, compute_weighted_mean
+from truetalent.stats.registry import Line
 from truetalent.value.baseline import derive_baseline
 from truetalent.value.positions import get_position_rate
 from truetalent.value.runs import add_runs
@@ -15,6 +16,11 @@ from truetalent.value.wins import PRIOR_PA, aggregate_recorded, build_war_column
 _HISTORY_LENGTH = 3
 # Each earlier season's weight in a projection of position and fielding.
 _HISTORY_DECAY = 0.7
+# Box-score replacement levels, in wins below average: per 600 PA, and per nine innings.
+_BATTER_WINS, _RELIEVER_WINS, _STARTER_WINS = 1.85, 0.03, 0.12
+_OUTS_PER_GAME = 26
+# Outs in a start, and the share of all outs that starters record.
+_OUTS_PER_START, _STARTER_SHARE = 16, 0.6
 
 
 def _summarize_history(stints: pl.DataFrame, role: str) -> pl.DataFrame:
@@ -91,3 +97,28 @@ def add_projected_war(dataset: Dataset, role: str, projected: pl.DataFrame) -> p
     if not frames:
         return projected.with_columns(war=pl.lit(None, pl.Float64))
     return pl.concat(frames).sort("_index").drop("_index")
+
+
+def _build_box_score_war(role: str) -> pl.Expr:
+    x = Line(pl.col)
+    if role == "pitching":
+        starter_share = (_OUTS_PER_START * x.gs / x.outs).clip(0, 1).fill_null(_STARTER_SHARE)
+        level = _RELIEVER_WINS + (_STARTER_WINS - _RELIEVER_WINS) * starter_share
+        runs = x.league_era - x.fip.fill_null(x.era) / x.park_factor
+        return pl.when(x.outs > 0).then((runs / x.runs_per_win + level) * x.innings / 9)
+    rate = (x.wrc_plus / 100 - 1) * x.batter_runs_per_pa + get_position_rate(x.position).fill_null(
+        0
+    )
+    runs = rate * x.pa + (x.sb * x.runs_sb + x.cs * x.runs_cs).fill_null(0)
+    wins = runs / compute_runs_per_win(_OUTS_PER_GAME * x.runs_per_out) + _BATTER_WINS * x.pa / 600
+    return pl.when("is_batter").then(wins)
+
+
+def add_box_score_war(dataset: Dataset, role: str, projected: pl.DataFrame) -> pl.DataFrame:
+    """Add `war` to one season's projected stats, from their own columns: it omits fielding.
+
+    It is null for a single team, and for the batting of pitchers.
+    """
+    season = projected["season"][0]
+    is_league = not find_single_team_seasons(dataset, [None if season is None else season - 1])
+    return projected.with_columns(war=pl.when(is_league).then(_build_box_score_war(role)))

@@ -9,6 +9,7 @@ import polars as pl
 from truetalent.arrays import BoolArray, FloatArray, IntArray
 from truetalent.schema import COUNTS
 from truetalent.stats.columns import get_input_column
+from truetalent.stats.events import TRIAL_COUNT
 from truetalent.talent.multi_season.stages import STAGES, Columns, count_successes, get_next_trials
 
 # No value of a season depends on more than this many seasons, its own included.
@@ -17,6 +18,11 @@ LOOKBACK_SEASONS = 5
 _OUTSIDE_PRIOR_TRIALS = 30
 # A count includes its nested stage's successes where that stage is unrecorded.
 _NESTED_STAGES = {"bb": "ibb", "hit": "hr"}
+# A player's own rate discounts earlier seasons by this, and is regressed by this many trials.
+_OWN_DECAY, _OWN_PRIOR_TRIALS = 0.6, 100
+# The counts that sum to trials, of which the first must be recorded.
+_TRIAL_PARTS = {"batting": ("ab", "bb", "hbp", "sh", "sf"), "pitching": ("outs", "h", "bb", "hbp")}
+_MINIMUM_RECORDED_SHARE = 0.3
 
 
 def divide(numerator: FloatArray, denominator: FloatArray) -> FloatArray:
@@ -117,8 +123,46 @@ class StageCounts:
     reach: FloatArray
 
 
-def count_stages(counts: Columns, role: str, league: League) -> StageCounts:
-    """Return each stage's successes above the league's rate."""
+def estimate_own_rates(
+    successes: FloatArray, trials: FloatArray, league: League, player_index: IntArray
+) -> FloatArray:
+    """Return the league's rate or, in a season in progress, the player's own regressed one."""
+    rates = league.compute_rates(successes, trials)
+    is_partial = league.is_partial[league.season_index]
+    lag = league.season_index.max() - league.season_index
+    weights = _OWN_DECAY ** (lag - 1.0) * ~is_partial * ~np.isnan(successes)
+    observed, expected = (
+        np.bincount(player_index, weights * np.nan_to_num(values))[player_index].astype(float)
+        for values in (successes, rates * trials)
+    )
+    ratio = 1 + divide(observed - expected, expected + _OWN_PRIOR_TRIALS * rates)
+    return np.where(is_partial, np.minimum(rates * ratio, 1), rates)
+
+
+def complete_trials(counts: Columns, lines: pl.DataFrame, role: str, league: League) -> Columns:
+    """Add the expected unrecorded events to the estimated `trials` of a season in progress."""
+    if not league.is_partial.any():
+        return counts
+    player_index, (base, *others) = lines["player_index"].to_numpy(), _TRIAL_PARTS[role]
+    recorded = np.nan_to_num(counts[base] + np.nansum([counts[name] for name in others], axis=0))
+    # A reader's PA may be only the sum of the recorded counts.
+    is_estimated = league.is_partial[league.season_index] & ~(counts[TRIAL_COUNT[role]] > recorded)
+    unrecorded_share = sum(
+        np.isnan(counts[name])
+        * estimate_own_rates(counts[name], counts["trials"], league, player_index)
+        for name in others
+    )
+    trials = recorded / np.maximum(1 - unrecorded_share, _MINIMUM_RECORDED_SHARE)
+    return {**counts, "trials": np.where(is_estimated & (recorded > 0), trials, counts["trials"])}
+
+
+def count_stages(
+    counts: Columns, role: str, league: League, player_index: IntArray | None = None
+) -> StageCounts:
+    """Return each stage's successes above the league's rate.
+
+    With `player_index`, an unrecorded stage of a season in progress takes the player's own share.
+    """
     trials = counts["trials"]
     if role == "batting":
         trials = np.maximum(trials - np.nan_to_num(counts["sh"]), 0)
@@ -132,9 +176,12 @@ def count_stages(counts: Columns, role: str, league: League) -> StageCounts:
         rates = league.expand_table(tables[-1])
         is_observed = ~np.isnan(successes) & (rates > 0) & (rates < 1)
         # An unrecorded stage takes the league's share, so that later stages stay comparable.
-        successes = np.where(is_observed, successes, rates * trials)
+        shares = rates
+        if player_index is not None and league.is_partial.any():
+            shares = estimate_own_rates(successes, trials, league, player_index)
+        successes = np.where(is_observed, successes, shares * trials)
         imputed[stage] = successes * np.isnan(counted)
-        rows.append((successes - rates * trials, trials * is_observed, rates))
+        rows.append(((successes - rates * trials) * is_observed, trials * is_observed, rates))
         trials = get_next_trials(stage, trials, successes, role)
     residuals, observed_trials, league_rates = np.stack(rows, axis=1)
     totals = np.array([league.sum_seasons(row) for row in observed_trials])

@@ -6,6 +6,7 @@ from itertools import accumulate
 import numpy as np
 
 from truetalent.arrays import BoolArray, FloatArray, IntArray
+from truetalent.lines import MAIN_GROUP
 from truetalent.talent.multi_season.baseline import LOOKBACK_SEASONS
 from truetalent.talent.multi_season.panel import Panel
 
@@ -16,12 +17,15 @@ class Careers:
 
     `line` is the player's latest line in the panel, and `is_played` says whether it is of the
     row's season. `previous` is the row of the season before, or -1. A career `is_censored` if it
-    began, or may have begun, before its first row.
+    began, or may have begun, before its first row. A gap within a career `is_elsewhere`, and
+    says nothing of talent, if the data lacks that season or is outside the main league group, where
+    players moved between leagues.
     """
 
     line: IntArray
     season: IntArray
     is_played: BoolArray
+    is_elsewhere: BoolArray
     is_censored: BoolArray
     previous: IntArray
     step_sizes: tuple[int, ...]
@@ -77,10 +81,15 @@ def arrange_careers(
     grid[season[lines] - debut[career], np.argsort(order)[career]] = lines
     step, rank = np.nonzero(is_active)
     step_sizes = is_active.sum(axis=1)
+    row_seasons, is_played = debut[order][rank] + step, grid[is_active] >= 0
+    is_separate = panel.lines["league_group"][0] != MAIN_GROUP
     return Careers(
         line=np.maximum.accumulate(grid)[is_active],
-        season=debut[order][rank] + step,
-        is_played=grid[is_active] >= 0,
+        season=row_seasons,
+        is_played=is_played,
+        is_elsewhere=(is_separate | ~np.isin(row_seasons, season))
+        & ~is_played
+        & (row_seasons < final[order][rank]),
         is_censored=is_censored[order][rank],
         previous=np.where(step > 0, np.arange(len(step)) - step_sizes[step - 1], -1),
         step_sizes=tuple(step_sizes.tolist()),

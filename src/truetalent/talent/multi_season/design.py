@@ -77,7 +77,10 @@ def _observe_states(panel: Panel, careers: Careers) -> tuple[FloatArray, FloatAr
 @lru_cache(maxsize=4)
 def _average_age_basis(panel: Panel) -> Covariates:
     basis = expand_age(describe_profile(panel)[0])
-    return {name: average_seasons(panel, values) for name, values in basis.items()}
+    # A season that the league skipped takes the means of the latest one that it played.
+    is_played = panel.league.sum_seasons(panel.counts["trials"]) > 0
+    latest = np.maximum.accumulate(np.arange(len(is_played)) * is_played)
+    return {name: average_seasons(panel, values)[latest] for name, values in basis.items()}
 
 
 def _describe_ageing(panel: Panel, careers: Careers, ages: FloatArray) -> Covariates:
@@ -92,7 +95,7 @@ def _describe_ageing(panel: Panel, careers: Careers, ages: FloatArray) -> Covari
 
 def _describe_experience(careers: Careers, share: FloatArray, age: FloatArray) -> Covariates:
     """Return covariates of recent playing time, and of how little is known of the player."""
-    missed, root = (~careers.is_played).astype(float), np.sqrt(share)
+    missed, root = np.where(careers.is_played | careers.is_elsewhere, 0.0, 1.0), np.sqrt(share)
     previous_root = careers.lag(root)
     is_debut = ((careers.previous < 0) & ~careers.is_censored).astype(float)
     novelty = 1 / (1 + careers.sum_history(share, 0.8))
@@ -145,7 +148,8 @@ def _build_blocks(panel: Panel, careers: Careers, share: FloatArray) -> dict[str
 
 def build_design(panel: Panel, careers: Careers) -> Design:
     """Return the design of `careers`. Those outside the role have no covariates."""
-    share = careers.select(panel.shares).clip(0, LIMIT / 2)
+    is_active = careers.is_played | careers.is_elsewhere
+    share = (panel.shares[careers.line] * is_active).clip(0, LIMIT / 2)
     is_in_role = panel.league.is_in_role[careers.line]
     blocks = {
         block: {name: values * is_in_role for name, values in covariates.items()}

@@ -13,6 +13,7 @@ from truetalent.talent.multi_season.baseline import (
     LOOKBACK_SEASONS,
     League,
     StageCounts,
+    complete_trials,
     count_stages,
     divide,
     extract_counts,
@@ -66,7 +67,7 @@ def select_group(
     """Return a league group's stints, with each season's index in `seasons`."""
     return (
         select_stints(dataset, table_name, seasons)
-        .select(*SCHEMAS[table_name], "league_group")
+        .select(*SCHEMAS[table_name], "league_group", "^reported_woba$")
         .filter(league_group=league_group)
         .with_columns(season_index=pl.col("season") - seasons.start)
     )
@@ -127,8 +128,11 @@ def build_panel(
         .with_columns(player_index=pl.col("player_id").rle_id().cast(pl.Int64))
     )
     league = _find_league(dataset, lines, seasons)
-    observed = extract_counts(_add_postseason(lines, postseason, role), role)
-    stages = count_stages(observed, role, league)
+    observed, counts = (
+        complete_trials(extract_counts(frame, role), lines, role, league)
+        for frame in (_add_postseason(lines, postseason, role), lines)
+    )
+    stages = count_stages(observed, role, league, lines["player_index"].to_numpy())
     return Panel(
         dataset,
         role,
@@ -136,7 +140,7 @@ def build_panel(
         lines,
         lines["player_index"].to_numpy(),
         league,
-        extract_counts(lines, role),
+        counts,
         stages,
         estimate_talent_sd(stages, league, role),
         _average_context(stints, other_stints, lines, role),

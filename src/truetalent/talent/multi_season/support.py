@@ -42,7 +42,7 @@ def _find_defects(dataset: Dataset, role: str, block: int) -> dict[tuple[int, st
         )
         if missing := [name.upper() for name in _REQUIRED_COUNTS[role] if not row[name]]:
             defect = f"it needs {', '.join(missing)}, which the data lacks"
-        elif is_small and row["season"] != dataset.season_in_progress:
+        elif is_small:
             defect = (
                 f"it needs {_MINIMUM_PLAYER_COUNT} players and {_MINIMUM_EXPOSURE:,} "
                 f"{'at-bats' if role == 'batting' else 'outs'} to estimate the spread of talent"
@@ -59,12 +59,10 @@ def find_season_defect(
         return "the data has no seasons"
     if season < (first_season := list_parameter_seasons(role)[0]):
         return f"its first parameters were fitted through {first_season}"
-    defects = _find_defects(dataset, role, season // _BLOCK_LENGTH)
     if season == dataset.season_in_progress:
-        # It may list a few players, or only the other role's.
-        return defects.get((season, league_group)) or find_season_defect(
-            dataset, role, season - 1, league_group, needs_history=False
-        )
+        # It may list a few players or counts, or only the other role's: the rest is missing.
+        return find_season_defect(dataset, role, season - 1, league_group, needs_history=False)
+    defects = _find_defects(dataset, role, season // _BLOCK_LENGTH)
     if defect := defects.get((season, league_group), f"the data has no {role} lines for {season}"):
         return defect
     has_history = any((season - lag, league_group) in defects for lag in range(1, LOOKBACK_SEASONS))

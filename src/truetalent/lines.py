@@ -28,6 +28,10 @@ def match_seasons(seasons: Seasons) -> pl.Expr:
     """Match rows of `seasons`, which may include the null season. None matches every row."""
     if seasons is None:
         return pl.lit(True)
+    years = {season for season in seasons if season is not None}
+    # A comparison is several times faster than a lookup.
+    if years and len(years) == len(seasons) == max(years) - min(years) + 1:
+        return pl.col("season").is_between(min(years), max(years)).fill_null(False)
     return pl.col("season").is_in(
         pl.Series(list(seasons), dtype=pl.Int64).implode(), nulls_equal=True
     )

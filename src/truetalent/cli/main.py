@@ -1,5 +1,6 @@
 """The `truetalent` program."""
 
+import gc
 import os
 import sys
 from functools import partial
@@ -95,6 +96,9 @@ def run_program() -> None:
     """Run the command line, turning a user's mistake into one message and exit status 2."""
     # The matrices are small, and idle BLAS threads would compete with Polars for the cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A short process has few cycles to collect, and its threads alternate between short calls.
+    gc.set_threshold(200_000)
+    sys.setswitchinterval(5e-4)
     try:
         sys.exit(program.main(prog_name="truetalent", standalone_mode=False))
     except click.ClickException as error:

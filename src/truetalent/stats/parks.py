@@ -2,6 +2,8 @@
 
 from functools import lru_cache
 
+from functools import lru_cache
+
 import polars as pl
 
 from truetalent.schema import Dataset
@@ -29,6 +31,7 @@ def _select_teams(dataset: Dataset) -> pl.DataFrame:
 
 
 # Every role and season of a command needs the same factors.
+@lru_cache(maxsize=2)
 @lru_cache(maxsize=2)
 def derive_park_factors(dataset: Dataset) -> pl.DataFrame:
     """Return each team-season's `park_factor`, from no game after that season.

@@ -15,7 +15,7 @@ from truetalent.arrays import FloatArray, IntArray
 from truetalent.errors import ConvergenceError
 from truetalent.talent.newton import maximize_batch
 
-_NODE_COUNT = 16
+_NODE_COUNT, _ROUND_LIMIT = 16, 15
 # An exactly flat hyperprior, of power 0, covers too little where the spread is large.
 _SPREAD_POWER = 0.15
 # Nodes this far below the best log density hold no appreciable mass.
@@ -139,29 +139,48 @@ def _find_vertex(spreads: FloatArray, log_likelihoods: FloatArray, is_from_zero:
     return float(np.sqrt(max(vertex, 0)) if is_from_zero else np.exp(max(vertex, x[0])))
 
 
-def _integrate_spread(rows: Rows) -> Nodes:
-    """Narrow a grid of spreads until it resolves their posterior."""
-    limit = 0.98 if rows.is_binomial else 20.0
-    spreads = np.geomspace(limit / 2000, limit, _NODE_COUNT // 2)
-    coefficients = np.zeros((len(spreads), rows.design.shape[1]))
+def _guess_parameters(rows: Rows, limit: float) -> tuple[float, float, float]:
+    """Return a range of spreads and an intercept, from a normal approximation without covariates."""
+    values, variances, unit = rows.values, rows.sizes, 1.0
     if rows.is_binomial:
         pooled = (rows.values @ rows.multiplicity + 0.5) / (rows.sizes @ rows.multiplicity + 1)
-        coefficients[:, 0] = scipy.special.logit(pooled)
-    low, high = 0.0, limit
-    for round_index in range(12):
-        log_likelihoods, coefficients, information = _fit_means(rows, spreads, coefficients)
+        unit = float(pooled * (1 - pooled))
+        values, variances = rows.values / rows.sizes, unit / rows.sizes
+    variance = 0.01 * unit
+    for _ in range(3):
+        precisions = 1 / (variances + variance + 1e-9)
+        mean = float(np.average(values, weights=precisions * rows.multiplicity))
+        weights = precisions**2 * rows.multiplicity
+        variance = max(float(np.average((values - mean) ** 2 - variances, weights=weights)), 0)
+    margin = 5 * (2 / weights.sum()) ** 0.5
+    high = min(((variance + 1.5 * margin) / unit) ** 0.5, limit)
+    low = min((max(variance - margin, 0) / unit) ** 0.5, high / 2)
+    intercept = scipy.special.logit((mean + pooled) / 2) if rows.is_binomial else mean
+    return low, high, float(intercept)
+
+
+def _integrate_spread(rows: Rows) -> Nodes:
+    """Move and narrow a grid of spreads until it resolves their posterior."""
+    limit = 0.98 if rows.is_binomial else 20.0
+    low, high, intercept = _guess_parameters(rows, limit)
+    previous, coefficients = np.zeros(1), intercept * np.eye(1, rows.design.shape[1])
+    # The posterior is known to lie within these bounds.
+    bounds = 0.0, limit
+    for _ in range(_ROUND_LIMIT):
+        spreads = low + (high - low) * (np.arange(_NODE_COUNT) + 0.5) / _NODE_COUNT
+        start = np.array([np.interp(spreads, previous, column) for column in coefficients.T]).T
+        log_likelihoods, coefficients, information = _fit_means(rows, spreads, start)
         log_densities = log_likelihoods - np.linalg.slogdet(information).logabsdet / 2
         log_densities += _SPREAD_POWER * np.log(spreads) - np.log1p(
             (spreads / rows.spread_limit) ** 4
         )
         kept = np.flatnonzero(log_densities > log_densities.max() - _LOG_DENSITY_RANGE)
-        if round_index and (len(kept) >= _NODE_COUNT // 2 or high < 1e-5 * limit):
+        edges = np.r_[bounds[0], spreads, bounds[1]]
+        bounds = edges[kept[0]], edges[kept[-1] + 2]
+        is_covered = low <= bounds[0] and bounds[1] <= high
+        if is_covered and (len(kept) >= _NODE_COUNT // 2 or high < 1e-5 * limit):
             break
-        edges = np.r_[low, spreads, high]
-        low, high = edges[kept[0]], edges[kept[-1] + 2]
-        previous = spreads
-        spreads = low + (high - low) * (np.arange(_NODE_COUNT) + 0.5) / _NODE_COUNT
-        coefficients = np.array([np.interp(spreads, previous, c) for c in coefficients.T]).T
+        previous, (low, high) = spreads, bounds
     else:
         raise ConvergenceError("The spread of talent did not converge. Check the input's values.")
     best_spread = _find_vertex(spreads, log_likelihoods, low == 0)

@@ -23,7 +23,7 @@ MINIMUM_PLAYER_COUNT = 50
 _RANGES = {"batting": (-3.2, 1.8), "pitching": (-1.3, 1.2)}
 _BIN_COUNT = 8001
 # Players per task: enough to outweigh Python's overhead, few enough to bound the memory.
-_CHUNK_SIZE = 4096
+_CHUNK_SIZES = {"batting": 4096, "pitching": 2048}
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def _list_chunks(request: LevelRequest, season_index: IntArray) -> Iterator[Iter
         innings_per_out = innings / np.bincount(season_index, counts[:, :2].sum(axis=1))
         arguments += [innings_per_out[season_index], lines["fip_constant"].to_numpy()]
     predict = predict_batters if request.role == "batting" else predict_pitchers
-    for players in np.array_split(np.arange(lines.height), -(-lines.height // _CHUNK_SIZE)):
+    for players in np.array_split(np.arange(lines.height), -(-lines.height // _CHUNK_SIZES[request.role])):
         yield predict(players, *(argument[players] for argument in arguments))
 
 
@@ -93,7 +93,8 @@ def _bin_chunk(
     return np.bincount(all_cells, masses).astype(float, copy=False), blocks
 
 
-@lru_cache(maxsize=1)
+# One season's chart reuses its distribution after `pooled` has computed another.
+@lru_cache(maxsize=2)
 def compute_predictive(request: LevelRequest) -> Predictive:
     """Return the predictive distribution of log10(rate / league rate), by player and by season."""
     player_counts = request.league["player_count"].to_numpy()

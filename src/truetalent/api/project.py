@@ -1,7 +1,6 @@
 """`project`: what will he do next?"""
 
 from collections.abc import Collection, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
@@ -53,6 +52,7 @@ from truetalent.stats.registry import STATS, Stat
 from truetalent.talent.multi_season.parameters import list_parameter_seasons
 from truetalent.talent.multi_season.progress import measure_progress
 from truetalent.talent.registry import MULTI_SEASON
+from truetalent.threads import start_concurrently
 
 _PLAYERS = {"batting": "batters", "pitching": "pitchers"}
 _SHOWN_COUNTS = {"batting": ("hr", "r", "rbi", "sb"), "pitching": ("so", "w", "sv")}
@@ -221,10 +221,9 @@ def project_season(
     if ageing:
         return _describe_ageing(dataset, role, season, league)
     # Loading the secondary tables takes as long as the filter, so the two overlap.
-    with ThreadPoolExecutor(1) as executor:
-        if method != MARCEL:
-            executor.submit(_preload_tables, dataset, role)
-        projections = build_projections(dataset, role, season, method=method, league=league)
+    if method != MARCEL:
+        start_concurrently(partial(_preload_tables, dataset, role))
+    projections = build_projections(dataset, role, season, method=method, league=league)
     projections = [replace(projection, playing_time=playing_time) for projection in projections]
     rows = tabulate_projections(dataset, role, projections, interval)
     definition = resolve_stat(dataset, rows, role, stat)

@@ -2,8 +2,6 @@
 
 from functools import lru_cache
 
-from functools import lru_cache
-
 import polars as pl
 
 from truetalent.schema import Dataset

@@ -140,7 +140,7 @@ def _find_vertex(spreads: FloatArray, log_likelihoods: FloatArray, is_from_zero:
 
 
 def _guess_parameters(rows: Rows, limit: float) -> tuple[float, float, float]:
-    """Return a range of spreads and an intercept, from a normal approximation without covariates."""
+    """Return a range of spreads and an intercept, from a normal approximation."""
     values, variances, unit = rows.values, rows.sizes, 1.0
     if rows.is_binomial:
         pooled = (rows.values @ rows.multiplicity + 0.5) / (rows.sizes @ rows.multiplicity + 1)

@@ -73,7 +73,9 @@ def _list_chunks(request: LevelRequest, season_index: IntArray) -> Iterator[Iter
         innings_per_out = innings / np.bincount(season_index, counts[:, :2].sum(axis=1))
         arguments += [innings_per_out[season_index], lines["fip_constant"].to_numpy()]
     predict = predict_batters if request.role == "batting" else predict_pitchers
-    for players in np.array_split(np.arange(lines.height), -(-lines.height // _CHUNK_SIZES[request.role])):
+    for players in np.array_split(
+        np.arange(lines.height), -(-lines.height // _CHUNK_SIZES[request.role])
+    ):
         yield predict(players, *(argument[players] for argument in arguments))
 
 

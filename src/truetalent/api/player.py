@@ -28,7 +28,7 @@ from truetalent.output.table import ESTIMATE_COLUMNS, Column
 from truetalent.readers.sources import ColumnMap, Data
 from truetalent.schema import PLAYING_TIME, Dataset
 from truetalent.stats.environment import compute_weighted_mean
-from truetalent.stats.registry import Stat
+from truetalent.stats.registry import ROLES, Stat
 from truetalent.threads import start_concurrently
 
 _WAR_COLUMNS = ("war", "talent_war", "talent_war_lower", "talent_war_upper")
@@ -163,9 +163,9 @@ def get_player_summary(
         for own_role in list_player_roles(dataset, player_id, role, stat, season)
     }
     seasons = {year for years, _ in spans.values() for year in years}
-    pending = start_concurrently(
-        partial(value_seasons, dataset, seasons, WarOptions(interval=interval))
-    )
+    valued_roles = tuple(r for r in ROLES if player_id in dataset.get_table(r)["player_id"])
+    options = WarOptions(valued_roles, interval=interval)
+    pending = start_concurrently(partial(value_seasons, dataset, seasons, options))
     careers = [
         build_career(dataset, player_id, own_role, stat, *span, interval)
         for own_role, span in spans.items()

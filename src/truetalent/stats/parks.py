@@ -30,7 +30,6 @@ def _select_teams(dataset: Dataset) -> pl.DataFrame:
 
 # Every role and season of a command needs the same factors.
 @lru_cache(maxsize=2)
-@lru_cache(maxsize=2)
 def derive_park_factors(dataset: Dataset) -> pl.DataFrame:
     """Return each team-season's `park_factor`, from no game after that season.
 

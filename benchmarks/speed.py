@@ -50,8 +50,9 @@ import functools, gc, time, truetalent as tt
 times = []
 for _ in range({count} + 1):
     for cache in gc.get_objects():
-        if isinstance(cache, functools._lru_cache_wrapper) and cache.cache_info().maxsize:
-            cache.cache_clear()
+        if {clear} and isinstance(cache, functools._lru_cache_wrapper):
+            if cache.cache_info().maxsize:
+                cache.cache_clear()
     start = time.perf_counter()
     tt.{call}
     times.append(time.perf_counter() - start)
@@ -79,10 +80,10 @@ def time_command(command):
     return time_process("-m", "truetalent", *shlex.split(command))[:2]
 
 
-def time_call(call, setup="", count=REPEAT_COUNT):
+def time_call(call, setup="", count=REPEAT_COUNT, clear=True):
     """Return the first and the best later time of an API call, and the peak memory."""
     _, memory, output = time_process(
-        "-c", API_SCRIPT.format(setup=setup, call=call, count=count), count=1
+        "-c", API_SCRIPT.format(setup=setup, call=call, count=count, clear=clear), count=1
     )
     return *map(float, output.split()), memory
 
@@ -151,7 +152,8 @@ def report_fits(_):
         "estimate_spread(stat='obp', method='beta-binomial')",
         "project_season(method='marcel')",
     ):
-        print(f"{1000 * time_call(call, setup, 10)[1]:6.1f} ms  {call}")
+        cold, warm = (1000 * time_call(call, setup, 10, clear)[1] for clear in (True, False))
+        print(f"{cold:6.1f} ms, {warm:5.1f} ms with the season's lines cached: {call}")
 
 
 def write_league(path, row_count):

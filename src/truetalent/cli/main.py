@@ -106,6 +106,9 @@ def run_program() -> None:
     except TrueTalentError as error:
         _report_error(str(error))
     except click.Abort, KeyboardInterrupt:
+        if sys.stderr.isatty():
+            # A worker's progress bar may have hidden the cursor.
+            print("\x1b[?25h", end="", file=sys.stderr, flush=True)
         # A normal exit would wait for the worker threads to finish their steps.
         os._exit(_INTERRUPT_STATUS)
 

@@ -104,3 +104,10 @@ def test_covariates_and_spread_are_recovered(row_count):
     assert result.prior.model.nodes.best_spread**-2 - 1 == pytest.approx(60, rel=0.1)
     assert rows["estimate"].to_numpy()[is_unseen] == pytest.approx(mean[is_unseen], abs=0.01)
     assert (match_covered(rows, talent)).mean() == pytest.approx(0.8, abs=0.025)
+
+
+def test_separable_covariates_converge():
+    trials = np.full(12, 500_000)
+    frame = pl.DataFrame({"s": trials * (np.arange(12) > 5), "n": trials, "x": np.arange(12.0)})
+    rows = tt.shrink_rates(frame, successes="s", trials="n", prior_by="x").to_polars()
+    assert rows["estimate"].to_numpy() == pytest.approx(rows["observed"].to_numpy(), abs=1e-3)

@@ -27,6 +27,7 @@ from truetalent.api.common.selection import resolve_role
 from truetalent.errors import InputError, InsufficientDataError
 from truetalent.lines import match_leagues
 from truetalent.output.charts.projection import CalibrationPanel, draw_calibration
+from truetalent.output.progress import track_progress
 from truetalent.output.table import Column
 from truetalent.projection.backtest import CALIBRATION_LEVELS, Backtest, walk_forward
 from truetalent.projection.external import add_external_systems
@@ -37,6 +38,7 @@ from truetalent.readers.sources import Data, load_dataset
 from truetalent.schema import Dataset
 from truetalent.stats.registry import ROLES, STATS, resolve_stat_name
 from truetalent.talent.registry import MULTI_SEASON
+from truetalent.threads import map_concurrently
 
 _DEFAULT_SEASON_COUNT = 11
 _UNIT_LABELS = {"batting": "PA", "pitching": "IP"}
@@ -163,7 +165,10 @@ def run_backtest(
         paths += tuple(item for _, item in label_sources(projections) if isinstance(item, Path))
         roles = [name for name in roles if name in external["role"]] or roles
         notes.append("Ours is the multi-season ratio to Marcel on that system's players.")
-    backtests = [_run_role(dataset, name, season, league, interval) for name in roles]
+    results = map_concurrently(
+        lambda name: _run_role(dataset, name, season, league, interval), roles
+    )
+    backtests = [next(results) for _ in track_progress(roles, "Backtesting", minimum_step_count=1)]
     if external is not None:
         backtests = [add_external_systems(backtest, external) for backtest in backtests]
     panels = [_build_panel(backtest) for backtest in backtests]

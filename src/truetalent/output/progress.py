@@ -4,15 +4,18 @@ import sys
 from collections.abc import Iterator, Sequence
 from threading import Lock
 
-# Fewer steps finish before a bar could be read.
-_MINIMUM_STEP_COUNT = 5
 # Of nested or concurrent loops, only the first shows a bar.
 _BAR_LOCK = Lock()
 
 
-def track_progress[T](steps: Sequence[T], description: str) -> Iterator[T]:
-    """Iterate over `steps`, showing a bar that disappears at the end."""
-    is_visible = len(steps) >= _MINIMUM_STEP_COUNT and sys.stderr.isatty()
+def track_progress[T](
+    steps: Sequence[T], description: str, minimum_step_count: int = 5
+) -> Iterator[T]:
+    """Iterate over `steps`, showing a bar that disappears at the end.
+
+    Fewer steps than `minimum_step_count` finish before a bar could be read.
+    """
+    is_visible = len(steps) >= minimum_step_count and sys.stderr.isatty()
     if not (is_visible and _BAR_LOCK.acquire(blocking=False)):
         yield from steps
         return

@@ -73,7 +73,8 @@ class Nodes:
 def _evaluate_binomial(
     rows: Rows, predictor: FloatArray, spread: FloatArray
 ) -> tuple[FloatArray, FloatArray, FloatArray]:
-    mean, size = scipy.special.expit(predictor), 1 / spread**2 - 1
+    # Beyond 30 the mean would round to 1.
+    mean, size = scipy.special.expit(predictor.clip(-30, 30)), 1 / spread**2 - 1
     log_density = scipy.special.gammaln(size) - scipy.special.gammaln(size + rows.sizes)
     slope, curvature = np.zeros_like(log_density), np.zeros_like(log_density)
     for sign, share, count in ((1, mean, rows.values), (-1, 1 - mean, rows.sizes - rows.values)):

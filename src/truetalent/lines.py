@@ -21,7 +21,7 @@ _LAST_SEPARATE_SEASON = 1948
 OPTIONAL_COUNTS = ("hbp", "sf", "sh", "ibb")
 # A position player with 20 innings or 2 starts is a two-way player, in both populations.
 _TWO_WAY_OUTS, _TWO_WAY_STARTS = 60, 2
-_PLAYER_SEASON = ["player_id", "season"]
+PLAYER_SEASON = ["player_id", "season"]
 
 
 def match_seasons(seasons: Seasons) -> pl.Expr:
@@ -62,11 +62,11 @@ def match_leagues(leagues: Collection[str] | None) -> pl.Expr:
 
 def merge_stints(stints: pl.DataFrame, role: str) -> pl.DataFrame:
     """Sum stints into one line per player and season; `team` joins the teams with "/"."""
-    is_split = pl.len().over(_PLAYER_SEASON) > 1
+    is_split = pl.len().over(PLAYER_SEASON) > 1
     stints = stints.with_row_index("_index").with_columns(_is_split=is_split)
     weight = pl.col(PLAYING_TIME[role]).fill_null(0)
     aggregates = []
-    for name, dtype in stints.drop(_PLAYER_SEASON).schema.items():
+    for name, dtype in stints.drop(PLAYER_SEASON).schema.items():
         column = pl.col(name)
         merged: pl.Expr
         if name in OPTIONAL_COUNTS:
@@ -88,7 +88,7 @@ def merge_stints(stints: pl.DataFrame, role: str) -> pl.DataFrame:
             merged = column.first(ignore_nulls=True)
         aggregates.append(merged.alias(name))
     # Nine lines in ten have one stint and skip the aggregation.
-    split = stints.filter("_is_split").group_by(_PLAYER_SEASON).agg(aggregates)
+    split = stints.filter("_is_split").group_by(PLAYER_SEASON).agg(aggregates)
     single = stints.filter(~pl.col("_is_split"))
     merged_lines = pl.concat([single, split.select(stints.columns)], how="vertical_relaxed")
     return merged_lines.sort("_index").drop("_index", "_is_split")
@@ -110,8 +110,8 @@ def add_role_flags(dataset: Dataset, lines: pl.DataFrame, role: str) -> pl.DataF
     for table_name, columns in totals.items():
         table = dataset.get_table(table_name).lazy().filter(is_selected)
         flagged = flagged.join(
-            table.group_by(_PLAYER_SEASON).agg(**columns),
-            on=_PLAYER_SEASON,
+            table.group_by(PLAYER_SEASON).agg(**columns),
+            on=PLAYER_SEASON,
             how="left",
             nulls_equal=True,
             maintain_order="left",
@@ -139,11 +139,11 @@ def describe_players(dataset: Dataset, lines: pl.DataFrame) -> pl.DataFrame:
     positions = (
         dataset.get_table("appearances")
         .filter(match_seasons(lines["season"].unique().to_list()))
-        .group_by(_PLAYER_SEASON)
+        .group_by(PLAYER_SEASON)
         .agg(pl.col(game_columns).sum())
         .filter(most_games > 0)
         .select(
-            *_PLAYER_SEASON,
+            *PLAYER_SEASON,
             _position=pl.coalesce(
                 pl.when(pl.col(column) == most_games).then(pl.lit(position))
                 for position, column in zip(FIELD_POSITIONS, game_columns, strict=True)
@@ -153,7 +153,7 @@ def describe_players(dataset: Dataset, lines: pl.DataFrame) -> pl.DataFrame:
     is_born_late = (pl.col("birth_month") > 6).fill_null(False)
     return (
         lines.join(people, on="player_id", how="left", maintain_order="left")
-        .join(positions, on=_PLAYER_SEASON, how="left", maintain_order="left")
+        .join(positions, on=PLAYER_SEASON, how="left", maintain_order="left")
         .with_columns(
             name=pl.coalesce("name", "_name", "player_id"),
             age=pl.coalesce("age", pl.col("season") - pl.col("birth_year") - is_born_late),

@@ -18,9 +18,10 @@ from truetalent.api.common.options import (
     split_names,
 )
 from truetalent.api.common.prior_files import PriorChoice, PriorOption, resolve_prior
+from truetalent.api.common.request import load_selection
 from truetalent.api.common.result import Result
 from truetalent.api.common.rows import sort_rows
-from truetalent.api.common.selection import build_league_filter, load_selection
+from truetalent.api.common.selection import build_league_filter
 from truetalent.errors import ConvergenceError, InputError, InsufficientDataError
 from truetalent.lines import select_stints
 from truetalent.output.charts.intervals import draw_ranked_intervals

@@ -17,8 +17,9 @@ from truetalent.api.common.options import (
 )
 from truetalent.api.common.players import identify_player, list_player_roles, load_player_season
 from truetalent.api.common.prior_files import PriorOption
+from truetalent.api.common.request import load_selection
 from truetalent.api.common.result import Result
-from truetalent.api.common.selection import load_history, load_selection, select_role
+from truetalent.api.common.selection import load_history, select_role
 from truetalent.api.common.support import (
     resolve_stat,
 )

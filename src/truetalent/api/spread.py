@@ -16,9 +16,10 @@ from truetalent.api.common.options import (
     join_title,
 )
 from truetalent.api.common.prior_files import write_prior
+from truetalent.api.common.request import load_selection
 from truetalent.api.common.result import Result
 from truetalent.api.common.rows import sort_rows
-from truetalent.api.common.selection import load_selection, select_role
+from truetalent.api.common.selection import select_role
 from truetalent.api.common.support import describe_definition, list_supported_stats, resolve_stat
 from truetalent.api.estimation.fits import (
     SeasonFit,

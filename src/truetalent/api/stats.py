@@ -5,17 +5,14 @@ from functools import partial
 import polars as pl
 
 from truetalent.api.common.options import Names, SeasonOption, describe_seasons, join_title
-from truetalent.api.common.players import imply_selection
+from truetalent.api.common.request import load_selection
 from truetalent.api.common.result import Result
 from truetalent.api.common.rows import filter_rows, list_lower_is_better, sort_rows
 from truetalent.api.common.selection import (
     EXTERNAL_IDENTIFIERS,
     IDENTITY_COLUMNS,
     label_players,
-    load_history,
     load_lines,
-    resolve_role,
-    resolve_seasons,
 )
 from truetalent.api.common.support import describe_definition, get_default_stat, resolve_stat
 from truetalent.output.charts.talent import draw_rates_by_trials
@@ -56,10 +53,9 @@ def load_stats(
 
     Rows are sorted by `stat` if it is given, else by runs created or innings.
     """
-    dataset = load_history(data, role, None, column, encoding)
-    role, season = imply_selection(dataset, role, stat, season, player, position)
-    role = resolve_role(dataset, role, stat)
-    seasons = resolve_seasons(dataset, role, season)
+    dataset, role, seasons = load_selection(
+        data, role, stat, season, None, column, encoding, player, position
+    )
     lines = load_lines(dataset, role, seasons, league, all_groups=True)
     # Lines without any trials are still worth showing.
     definition = resolve_stat(dataset, lines, role, stat) if stat else get_default_stat(lines, role)

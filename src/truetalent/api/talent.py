@@ -14,15 +14,12 @@ from truetalent.api.common.options import (
     describe_seasons,
     join_title,
 )
-from truetalent.api.common.players import imply_selection
 from truetalent.api.common.prior_files import PriorOption, write_prior
+from truetalent.api.common.request import load_selection
 from truetalent.api.common.result import Result
 from truetalent.api.common.rows import filter_rows, sort_rows
 from truetalent.api.common.selection import (
     label_players,
-    load_history,
-    resolve_role,
-    resolve_seasons,
     select_role,
 )
 from truetalent.api.common.support import (
@@ -106,10 +103,9 @@ def estimate_talent(
         is_single_season=save_prior is not None,
     )
     role, stat = options.imply_stat(role, stat)
-    dataset = load_history(data, role, update, column, encoding)
-    role, season = imply_selection(dataset, role, stat, season, player, position)
-    role = resolve_role(dataset, role, stat)
-    seasons = resolve_seasons(dataset, role, season)
+    dataset, role, seasons = load_selection(
+        data, role, stat, season, update, column, encoding, player, position
+    )
     lines = select_role(dataset, role, seasons, league, player, position, team)
     definition = resolve_stat(dataset, lines, role, stat)
     fits, notes = fit_seasons(dataset, lines, [definition], options)

@@ -44,7 +44,7 @@ from truetalent.api.valuation.frame import (
     value_seasons,
 )
 from truetalent.errors import InsufficientDataError
-from truetalent.lines import match_seasons
+from truetalent.lines import PLAYER_SEASON, match_seasons
 from truetalent.output.charts.war import draw_war
 from truetalent.readers.lahman import BUILTIN_SOURCE
 from truetalent.readers.sources import ColumnMap, Data, load_dataset
@@ -53,12 +53,7 @@ from truetalent.stats.registry import ROLES
 from truetalent.value.replacement import REPLACEMENT_METHODS
 from truetalent.value.runs import PITCHING_BASES
 from truetalent.value.salaries import compute_cost_per_win
-from truetalent.value.wins import (
-    PLAYER_SEASON,
-    RUN_COLUMNS,
-    aggregate_recorded,
-    compute_career_deviations,
-)
+from truetalent.value.wins import RUN_COLUMNS, aggregate_recorded, compute_career_deviations
 
 _SUMMED_COLUMNS = (
     *("pa", "outs", "bf", *RUN_COLUMNS, "runs_above_average", "batting_war", "pitching_war"),

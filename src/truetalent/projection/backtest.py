@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import polars as pl
 
+from truetalent.lines import PLAYER_SEASON
 from truetalent.projection.lines import Projection
 from truetalent.projection.marcel import MARCEL
 from truetalent.projection.scoring import (
@@ -18,7 +19,6 @@ from truetalent.projection.scoring import (
 )
 from truetalent.projection.seasons import project_seasons
 from truetalent.schema import PLAYING_TIME, Dataset
-from truetalent.talent.multi_season.panel import PLAYER_SEASON
 from truetalent.talent.registry import MULTI_SEASON
 
 CALIBRATION_LEVELS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)

@@ -5,10 +5,10 @@ from dataclasses import replace
 import polars as pl
 
 from truetalent.errors import InputError
+from truetalent.lines import PLAYER_SEASON
 from truetalent.projection.backtest import Backtest
 from truetalent.projection.marcel import MARCEL
 from truetalent.readers.names import normalize_name
-from truetalent.talent.multi_season.panel import PLAYER_SEASON
 from truetalent.talent.registry import MULTI_SEASON
 
 

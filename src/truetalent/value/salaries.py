@@ -2,8 +2,8 @@
 
 import polars as pl
 
+from truetalent.lines import PLAYER_SEASON
 from truetalent.schema import Dataset
-from truetalent.value.wins import PLAYER_SEASON
 
 # The lowest few salaries in a season are partial payments or typing errors.
 _MINIMUM_QUANTILE = 0.02

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 import polars as pl
 
+from truetalent.lines import PLAYER_SEASON
 from truetalent.schema import PLAYING_TIME
 from truetalent.stats.environment import compute_rate
 from truetalent.value.runs import COMPONENTS, sum_recorded
 
-PLAYER_SEASON = ["player_id", "season"]
 ABOVE_AVERAGE_COLUMNS = (*COMPONENTS["batting"], *COMPONENTS["pitching"])
 RUN_COLUMNS = (*ABOVE_AVERAGE_COLUMNS, "replacement_runs")
 # Plate appearances of average play to regress by; these best predict the next season in 1955-2014.

@@ -115,21 +115,6 @@ def load_history(
     return apply_update(dataset, update, role=role, column=column, encoding=encoding)
 
 
-def load_selection(
-    data: Data,
-    role: str | None,
-    stat: str | None,
-    season: SeasonOption,
-    update: Data,
-    column: ColumnMap,
-    encoding: str | None,
-) -> tuple[Dataset, str, list[int | None]]:
-    """Return the dataset, role and seasons that a command's options select."""
-    dataset = load_history(data, role, update, column, encoding)
-    role = resolve_role(dataset, role, stat)
-    return dataset, role, resolve_seasons(dataset, role, season)
-
-
 def load_lines(
     dataset: Dataset, role: str, seasons: Seasons, league: Names = None, *, all_groups: bool = False
 ) -> pl.DataFrame:

@@ -10,10 +10,9 @@ import polars as pl
 from truetalent.api.common.options import describe_seasons
 from truetalent.api.common.selection import load_lines
 from truetalent.errors import InputError
-from truetalent.lines import match_seasons
+from truetalent.lines import PLAYER_SEASON, match_seasons
 from truetalent.readers.lahman import BUILTIN_SOURCE
 from truetalent.schema import PLAYING_TIME, Dataset
-from truetalent.value.wins import PLAYER_SEASON
 
 type SeasonMap = Mapping[int | None, int | None]
 

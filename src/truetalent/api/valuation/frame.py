@@ -20,7 +20,7 @@ from truetalent.api.valuation.context import (
     load_line_batches,
 )
 from truetalent.api.valuation.luck import estimate_luck
-from truetalent.lines import match_seasons
+from truetalent.lines import PLAYER_SEASON, match_seasons
 from truetalent.schema import PLAYING_TIME, Dataset
 from truetalent.stats.columns import get_input_column
 from truetalent.stats.registry import ROLES
@@ -30,7 +30,7 @@ from truetalent.value.baseline import STANDARD, derive_baseline
 from truetalent.value.runs import Baseline, add_runs, sum_recorded
 from truetalent.value.salaries import add_salaries
 from truetalent.value.stints import load_stints
-from truetalent.value.wins import PLAYER_SEASON, RUN_COLUMNS, add_regressed_runs, sum_stints
+from truetalent.value.wins import RUN_COLUMNS, add_regressed_runs, sum_stints
 
 TALENT_COLUMNS = ("talent_war", "talent_war_lower", "talent_war_upper")
 WAR_COLUMNS = (

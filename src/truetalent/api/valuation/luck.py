@@ -7,10 +7,9 @@ import polars as pl
 
 from truetalent.api.estimation.fits import estimate_stat
 from truetalent.api.valuation.context import Context, load_line_batches
-from truetalent.lines import match_role
+from truetalent.lines import PLAYER_SEASON, match_role
 from truetalent.schema import PLAYING_TIME, Dataset
 from truetalent.stats.environment import ENVIRONMENT_KEYS, compute_rate, compute_weighted_mean
-from truetalent.value.wins import PLAYER_SEASON
 
 # PA or outs to regress by outside a player's main role; the best for the next season up to 2014.
 _SECONDARY_PRIOR_TIME = {"batting": 150, "pitching": 60}

@@ -9,8 +9,9 @@ import numpy as np
 import polars as pl
 
 from truetalent.arrays import FloatArray
+from truetalent.lines import PLAYER_SEASON
 from truetalent.talent.multi_season.baseline import divide
-from truetalent.talent.multi_season.panel import PLAYER_SEASON, Panel
+from truetalent.talent.multi_season.panel import Panel
 
 type Covariates = dict[str, FloatArray]
 

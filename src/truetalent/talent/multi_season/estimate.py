@@ -4,12 +4,13 @@ import numpy as np
 import polars as pl
 
 from truetalent.arrays import BoolArray, IntArray
+from truetalent.lines import PLAYER_SEASON
 from truetalent.schema import Dataset
 from truetalent.stats.events import EVENT_NAMES
 from truetalent.talent.multi_season.careers import arrange_careers
 from truetalent.talent.multi_season.design import build_design
 from truetalent.talent.multi_season.model import estimate_states
-from truetalent.talent.multi_season.panel import PLAYER_SEASON, Panel, build_panel
+from truetalent.talent.multi_season.panel import Panel, build_panel
 from truetalent.talent.multi_season.parameters import find_parameter_season, load_parameters
 from truetalent.talent.multi_season.rates import convert_states
 from truetalent.talent.multi_season.support import find_season_defect

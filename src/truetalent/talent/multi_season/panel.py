@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from truetalent.arrays import FloatArray, IntArray
-from truetalent.lines import build_lines, match_role, select_stints
+from truetalent.lines import PLAYER_SEASON, build_lines, match_role, select_stints
 from truetalent.schema import COUNTS, SCHEMAS, Dataset
 from truetalent.talent.multi_season.baseline import (
     LOOKBACK_SEASONS,
@@ -23,7 +23,6 @@ from truetalent.talent.multi_season.progress import measure_progress
 from truetalent.talent.multi_season.spread import estimate_talent_sd
 from truetalent.talent.multi_season.stages import Columns
 
-PLAYER_SEASON = ["player_id", "season"]
 # A season in progress with under this share of the previous season's players is a subset.
 _COVERING_SHARE = 0.5
 

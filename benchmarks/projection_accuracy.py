@@ -10,8 +10,8 @@ not fitted to them. The last league is walk-forward, but the parameters know its
 import polars as pl
 
 import truetalent as tt
-from truetalent.lines import build_lines, select_stints
-from truetalent.schema import Dataset
+from truetalent.data.dataset import Dataset
+from truetalent.data.lines import build_lines, select_stints
 
 # Label -> league codes, seasons, and the years added to each season.
 LEAGUES = {

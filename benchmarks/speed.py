@@ -45,14 +45,12 @@ COMMANDS = {
 FILE_COMMANDS = ("stats", "talent", "spread", "simulate", "replacement", "war", "project")
 # The API is timed on loaded tables, with its caches of derived lines cleared.
 API_SCRIPT = """
-import functools, gc, time, truetalent as tt
+import time, truetalent as tt
 {setup}
 times = []
 for _ in range({count} + 1):
-    for cache in gc.get_objects():
-        if {clear} and isinstance(cache, functools._lru_cache_wrapper):
-            if cache.cache_info().maxsize:
-                cache.cache_clear()
+    if {clear}:
+        tt.load_dataset()._memos.clear()
     start = time.perf_counter()
     tt.{call}
     times.append(time.perf_counter() - start)

@@ -12,7 +12,7 @@ from pathlib import Path
 import polars as pl
 
 import truetalent as tt
-from truetalent.lines import MAIN_GROUP
+from truetalent.data.lines import MAIN_GROUP
 from truetalent.stats.environment import ENVIRONMENT_KEYS, derive_environment
 
 PLAYER_SEASON = ["player_id", "season"]

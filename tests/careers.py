@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from leagues import MEAN_RATES, build_lines
 
-from truetalent.schema import Dataset
+from truetalent.data.dataset import Dataset
 
 
 def simulate_careers(seed, player_count=300, season_count=6, spread=0.2, mean_rates=MEAN_RATES):

@@ -9,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from truetalent.cli.main import program
+from truetalent.stats.registry import STATS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -31,6 +32,9 @@ def list_examples(page):
 def test_examples_run(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "docs" / "examples", tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
+    for role, stats in STATS.items():
+        # An example may register a stat.
+        monkeypatch.setitem(STATS, role, dict(stats))
     namespace = {}
     for example in list_examples(page):
         if isinstance(example, list):

@@ -1,4 +1,8 @@
-"""The package's exceptions. The command line prints them and exits with status 2."""
+"""The package's exceptions.
+
+Messages and notes name parameters as Python writes them, in backticks: `method="marcel"`. The
+command line rewrites those as flags.
+"""
 
 
 class TrueTalentError(Exception):

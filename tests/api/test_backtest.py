@@ -3,8 +3,8 @@ import polars as pl
 import pytest
 from careers import simulate_careers
 
-from truetalent.api.backtest import run_backtest
-from truetalent.api.project import project_season
+from truetalent.api.project_season import project_season
+from truetalent.api.run_backtest import run_backtest
 from truetalent.errors import InputError, InsufficientDataError
 
 LINES = simulate_careers(1, spread=0.35)[0]

@@ -8,7 +8,7 @@ from polars.testing import assert_frame_equal
 from scipy import stats
 
 import truetalent as tt
-from truetalent.api.common.options import parse_seasons
+from truetalent.options import parse_seasons
 
 
 def get_row(result, **constraints):

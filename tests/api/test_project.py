@@ -6,12 +6,14 @@ import pytest
 from careers import build_dataset, simulate_careers, truncate_seasons
 from polars.testing import assert_frame_equal
 
-from truetalent.api.project import build_projections, project_season, tabulate_projections
-from truetalent.api.valuation.projected import add_projected_war
+from truetalent.api.project_season import project_season
+from truetalent.data.row_filter import RowFilter
 from truetalent.errors import InputError, InsufficientDataError
-from truetalent.readers.lahman import load_builtin_dataset
-from truetalent.schema import COUNTS
+from truetalent.providers.lahman import load_builtin_dataset
+from truetalent.roles import COUNTS
 from truetalent.stats.parks import derive_park_factors
+from truetalent.value.projected_rows import ProjectionOptions, project_rows
+from truetalent.value.war.projected_war import add_projected_war
 
 LAHMAN = load_builtin_dataset()
 CASES = [(role, method) for role in COUNTS for method in ("multi-season", "marcel")]
@@ -45,7 +47,11 @@ def test_every_recent_player_has_a_consistent_line(role, method):
         rows,
         time > 0,
         *(x(name) >= 0 for name in COUNTS[role]),
-        *(x(name).is_between(x(f"{name}_lower"), x(f"{name}_upper")) for name in stats),
+        *(
+            x(name).is_between(x(f"{name}_lower"), x(f"{name}_upper"))
+            for name in stats
+            if name != "era_plus"
+        ),
         x("hr") <= x("h"),
         x("ibb") <= x("bb"),
     )
@@ -62,6 +68,9 @@ def test_every_recent_player_has_a_consistent_line(role, method):
             rows,
             (x("era") - 27 * x("er") / x("outs")).abs() < 1e-9,
             x("er") <= x("r"),
+            # ERA+ has no upper bound where the ERA may be 0.
+            (x("era_plus_upper") >= x("era_plus")).fill_null(x("era_lower") == 0),
+            x("era_plus_lower") <= x("era_plus"),
             x("gs") <= x("g"),
         )
 
@@ -77,9 +86,10 @@ def test_league_totals_match_those_of_the_returning_players(role):
 
 def test_few_players_get_the_same_rows():
     player_ids = ["troutmi01", "ohtansh01"]
-    projections = build_projections(LAHMAN, "batting", 2019, player_ids=player_ids)
+    actual = project_rows(
+        LAHMAN, "batting", 2019, ProjectionOptions(), RowFilter(), player_ids
+    ).rows
     expected = project_2019("batting").filter(pl.col("player_id").is_in(player_ids))
-    actual = tabulate_projections(LAHMAN, "batting", projections, 0.8)
     assert_frame_equal(actual, expected, check_row_order=False)
 
 
@@ -97,7 +107,7 @@ def test_marcel_serves_before_the_first_parameter_set():
     result = project_season(season="1900-1901")
     assert result.method == "marcel, multi-season"
     assert "Marcel replaces the multi-season method in 1900" in result.format_text()
-    with pytest.raises(InsufficientDataError, match="Use --method marcel"):
+    with pytest.raises(InsufficientDataError, match='method="marcel"'):
         project_season(season=1900, method="multi-season")
 
 
@@ -154,8 +164,8 @@ def test_ageing_needs_ages():
     [
         ({"season": 1871}, "needs the season before"),
         ({"season": 2030}, "covers 1871-2025"),
-        ({"pa": 600, "role": "pitching"}, "--pa applies to batters"),
-        ({"innings": -1}, "innings must be above 0"),
+        ({"pa": 600, "role": "pitching"}, "`pa` does not apply to pitchers"),
+        ({"innings": -1}, "`innings` must be above 0"),
         ({"method": "steamer"}, "Unknown method"),
     ],
 )
@@ -165,15 +175,16 @@ def test_invalid_options(options, message):
 
 
 @pytest.mark.parametrize("role", COUNTS)
-def test_box_score_war_agrees_with_the_full_valuation(role):
-    rows = project_2019(role, "marcel").filter((pl.col("position") != "P") | (role == "pitching"))
-    expected = add_projected_war(LAHMAN, role, rows.drop("war"))["war"]
-    assert np.corrcoef(rows["war"], expected)[0, 1] > 0.95
-    assert rows["war"].mean() == pytest.approx(expected.mean(), abs=0.12)
+@pytest.mark.parametrize("method", ["multi-season", "marcel"])
+def test_every_method_has_the_same_war_formula(role, method):
+    rows, (projection,) = project_rows(LAHMAN, role, 2019, ProjectionOptions(method), RowFilter())
+    assert rows["war"].equals(add_projected_war(LAHMAN, role, projection.lines)["war"])
 
 
 def test_marcel_has_the_park_factors_of_the_whole_dataset():
-    (projection,) = build_projections(LAHMAN, "batting", 2019, method="marcel")
+    (projection,) = project_rows(
+        LAHMAN, "batting", 2019, ProjectionOptions("marcel"), RowFilter()
+    ).projections
     expected = derive_park_factors(LAHMAN).filter(season=2018, team="COL")["park_factor"].item()
     actual = projection.lines.filter(team="COL")["park_factor"].to_numpy()
     assert actual == pytest.approx(1 + 0.7 * (expected - 1))

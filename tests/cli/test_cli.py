@@ -6,17 +6,24 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
-from pkgutil import resolve_name
 
 import pytest
 from click.testing import CliRunner
 
 import truetalent as tt
 from truetalent.cli.commands import COMMANDS
+from truetalent.cli.flags import format_flags
 from truetalent.cli.main import program
+from truetalent.inference.subsampling import REGRESSION_TARGETS
+from truetalent.presentation.parameters import PARAMETERS
+from truetalent.projection.season_projections import PROJECTION_METHODS
+from truetalent.talent.estimators import ESTIMATORS
+from truetalent.value.replacement.levels import REPLACEMENT_METHODS
+from truetalent.value.war.runs import PITCHING_BASES
 
 PROGRAM = [sys.executable, "-m", "truetalent"]
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
+STORED_PRIOR = Path(__file__).parents[1] / "talent" / "stored_priors" / "beta-binomial.json"
 PLAYER = "player_id name season team"
 ESTIMATES = "observed estimate lower upper"
 # Command -> arguments, and the columns that its records must carry.
@@ -55,12 +62,11 @@ def run_program(*arguments, **options):
 @pytest.mark.parametrize("name", COMMANDS)
 def test_options_are_the_function_parameters(name):
     command = COMMANDS[name]
-    function = resolve_name(f"truetalent.api.{command.function}")
+    function = getattr(tt, command.function)
     parameters = {parameter.name for parameter in program.commands[name].params}
     assert parameters - set(command.display_options.split()) == set(
         inspect.signature(function).parameters
     )
-    assert getattr(tt, function.__name__) is function
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -162,3 +168,44 @@ def test_interrupt_leaves_no_traceback_or_file(tmp_path):
         process.send_signal(signal.SIGINT)
         _, errors = process.communicate()
     assert (process.returncode, errors.strip()) == (130, b"")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "flag"),
+    [
+        ("project --ageing --method marcel", "--method"),
+        ("project --ageing --team ZZZ", "--team"),
+        ("simulate skubata01 --pa 10 --innings 200", "--pa"),
+        (f"talent --prior-by age --prior {STORED_PRIOR}", "--prior-by"),
+        ("talent --prior daub --population-min-trials 9", "--population-min-trials"),
+        ("talent --seed 1", "--seed"),
+        ("stats --encoding cp1252", "--encoding"),
+        ("replacement --method roster --share 0.7", "--share"),
+        ("replacement --method roster --prior fitted", "--prior"),
+        ("war --role batting --pitching-basis runs-allowed", "--pitching-basis"),
+    ],
+)
+def test_option_that_cannot_apply_is_refused(arguments, flag):
+    with pytest.raises(tt.InputError) as error:
+        CliRunner().invoke(program, arguments.split(), catch_exceptions=False)
+    assert "--" not in str(error.value)
+    assert format_flags(str(error.value)).startswith(f"{flag} does not apply")
+
+
+def test_messages_name_flags_and_commands():
+    message = 'Use `method="marcel"`, `min_trials` or `shrink_rates()`, not `other`.'
+    assert format_flags(message) == "Use --method marcel, --min-trials or `shrink`, not `other`."
+
+
+@pytest.mark.parametrize(
+    ("key", "expected"),
+    [
+        ("method", ESTIMATORS),
+        ("method:project_season", PROJECTION_METHODS),
+        ("replacement", REPLACEMENT_METHODS),
+        ("regress_to", REGRESSION_TARGETS),
+        ("pitching_basis", PITCHING_BASES),
+    ],
+)
+def test_help_lists_the_choices_of_the_registries(key, expected):
+    assert list(PARAMETERS[key].choices) == list(expected)

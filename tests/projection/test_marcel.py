@@ -2,12 +2,14 @@ import polars as pl
 import pytest
 from careers import build_dataset
 
-from truetalent.projection.seasons import project_seasons
+from truetalent.data.lines import MAIN_GROUP
+from truetalent.projection.season_projections import load_group_lines, project_seasons
 
 
 def project_marcel(role, rows, columns):
     frame = pl.DataFrame(rows, schema=["player_id", "season", "age", *columns], orient="row")
-    (projection,) = project_seasons(build_dataset(**{role: frame}), role, [2024], method="marcel")
+    lines = load_group_lines(build_dataset(**{role: frame}), role, [2024], MAIN_GROUP)
+    (projection,) = project_seasons(lines, [2024], "marcel")
     return projection.lines.row(0, named=True)
 
 

@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 from careers import build_dataset, simulate_careers, truncate_seasons
 
-from truetalent.lines import MAIN_GROUP
+from truetalent.data.lines import MAIN_GROUP
 from truetalent.projection.rebuild import fit_parameter_set
-from truetalent.readers.lahman import load_builtin_dataset
+from truetalent.providers.lahman import load_builtin_dataset
 from truetalent.talent.multi_season.careers import arrange_careers
 from truetalent.talent.multi_season.design import build_design
-from truetalent.talent.multi_season.fit import build_objective, fit_parameters
 from truetalent.talent.multi_season.panel import build_panel
-from truetalent.talent.multi_season.parameters import load_parameters
+from truetalent.talent.multi_season.parameter_sets import load_parameters
 from truetalent.talent.multi_season.stages import STAGES
+from truetalent.talent.multi_season.training import build_objective, fit_parameters
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +43,8 @@ def test_fit_recovers_the_simulated_persistence(objective):
 
 def test_shipped_set_is_rebuilt_from_data_that_ends_at_its_label():
     dataset = truncate_seasons(load_builtin_dataset(), 1900)
-    rebuilt = fit_parameter_set(build_panel(dataset, "pitching", MAIN_GROUP, 1871, 1900), 1900)
+    rebuilt = fit_parameter_set(dataset, "pitching", 1900)
     shipped = load_parameters("pitching", 1900)
-    for name in ("debut", "context", "usage", "drift", "transition", "trend", "selection"):
+    blocks = ("debut", "context", "usage", "drift", "transition", "trend", "selection")
+    for name in (name for name in shipped if name.partition("/")[0] in blocks):
         assert rebuilt[name] == pytest.approx(shipped[name], abs=0.02), name

@@ -9,11 +9,11 @@ from leagues import build_lines
 from polars.testing import assert_frame_equal
 
 from benchmarks.war_accuracy import compare_constants
-from truetalent.readers.sources import load_dataset
-from truetalent.schema import Dataset
+from truetalent.data.dataset import Dataset
+from truetalent.providers.sources import load_dataset
 from truetalent.stats.base_runs import compute_base_runs, derive_linear_weights
 from truetalent.stats.environment import derive_environment
-from truetalent.stats.registry import Line
+from truetalent.stats.formulas import Line
 
 ORDERED_WEIGHTS = ("w_bb", "w_hbp", "w_1b", "w_2b", "w_3b", "w_hr")
 TOTALS = {
@@ -85,7 +85,7 @@ def test_linear_weight_is_the_finite_difference_of_base_runs(event, increments):
 
 def test_base_runs_reproduce_league_runs():
     totals = load_dataset().get_table("batting").filter(season=2019).select("r", "pa").sum()
-    environment = derive_environment(load_dataset(), "batting", [2019])
+    environment = derive_environment(load_dataset(), "batting", (2019,))
     assert environment["runs_per_pa"].item() == pytest.approx(
         totals["r"].item() / totals["pa"].item()
     )
@@ -102,5 +102,5 @@ def test_constants_agree_with_the_published_table(shared_directory):
 @pytest.mark.parametrize("role", ["batting", "pitching"])
 def test_season_in_progress_has_the_previous_constants(role):
     dataset = replace(load_dataset(), season_in_progress=2025)
-    previous = derive_environment(dataset, role, [2024]).drop("season")
-    assert_frame_equal(derive_environment(dataset, role, [2025]).drop("season"), previous)
+    previous = derive_environment(dataset, role, (2024,)).drop("season")
+    assert_frame_equal(derive_environment(dataset, role, (2025,)).drop("season"), previous)

@@ -4,8 +4,8 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from truetalent.readers.sources import load_dataset
-from truetalent.schema import Dataset
+from truetalent.data.dataset import Dataset
+from truetalent.providers.sources import load_dataset
 from truetalent.stats.parks import (
     add_park_factors,
     add_retrospective_park_factors,

@@ -1,5 +1,8 @@
 """One contract for every estimator, and recovery of simulated talent."""
 
+import pickle
+from dataclasses import dataclass
+
 import numpy as np
 import polars as pl
 import pytest
@@ -11,7 +14,8 @@ from scipy import optimize, stats
 
 import truetalent as tt
 from truetalent.stats.registry import STATS
-from truetalent.talent.registry import ESTIMATORS, MULTI_SEASON
+from truetalent.talent.estimators import ESTIMATORS
+from truetalent.talent.multi_season.history import MULTI_SEASON
 
 SINGLE_SEASON_METHODS = [method for method in ESTIMATORS if method != MULTI_SEASON]
 COUNTS = st.lists(
@@ -31,9 +35,16 @@ def check_intervals(rows, stat):
 @pytest.mark.parametrize("role", STATS)
 def test_every_stat_is_regressed_toward_the_mean(method, role):
     for stat in STATS[role].values():
+        if stat.other_counts and method in ("dirichlet", "multivariate"):
+            with pytest.raises(tt.InsufficientDataError, match="does not model SB, CS"):
+                tt.estimate_talent(stat=stat.name, method=method, season=2019)
+            continue
         rows = tt.estimate_talent(stat=stat.name, role=role, method=method, season=2019).to_polars()
         check_intervals(rows, stat)
-        regulars = rows.filter(pl.col("trials") > 250)
+        if stat.name == "era_plus":
+            # A reciprocal preserves no mean; its base, ERA, is tested here.
+            continue
+        regulars = rows.filter(pl.col("trials") > (10 if stat.other_counts else 250))
         assert regulars["estimate"].std() < regulars["observed"].std(), stat.name
         assert regulars["estimate"].mean() == pytest.approx(regulars["observed"].mean(), rel=0.05)
         assert regulars.select(pl.corr("estimate", "observed")).item() > 0.4, stat.name
@@ -122,7 +133,10 @@ def test_uniform_outcomes_give_open_intervals_near_the_pooled_rate(method, count
 
 @settings(max_examples=12)
 @pytest.mark.parametrize("method", SINGLE_SEASON_METHODS)
-@given(counts=COUNTS, stat=st.sampled_from(list(STATS["batting"].values())))
+@given(
+    counts=COUNTS,
+    stat=st.sampled_from([s for s in STATS["batting"].values() if not s.other_counts]),
+)
 def test_wider_intervals_contain_narrower_ones(method, counts, stat):
     dataset = tt.load_dataset(build_lines(counts))
     narrow, wide = (
@@ -154,3 +168,57 @@ def test_row_order_and_stint_splitting_change_nothing(method, counts):
 def test_dirichlet_fit_converges_on_single_trials():
     alpha = tt.fit_dirichlet(np.array([[1, 0], [0, 1], [1, 0], [1, 0]])).alpha
     assert alpha / alpha.sum() == pytest.approx([0.75, 0.25], abs=1e-3)
+
+
+@pytest.mark.parametrize("method", ESTIMATORS)
+def test_fit_and_predict_give_the_rows_of_the_command(method):
+    lines = tt.load_player_seasons(season=2019)
+    fit = pickle.loads(pickle.dumps(ESTIMATORS[method]().fit(lines, "obp")))
+    posterior = fit.predict(lines.filter(team="HOU"))
+    rows = posterior.summarize_stat("obp")
+    expected = tt.estimate_talent(
+        season=2019, stat="obp", method=method, sort="player_id"
+    ).to_polars()
+    assert_frame_equal(rows.select(expected.columns), expected.filter(team="HOU"))
+
+    draws = posterior.draw_stat(4000)
+    assert draws.mean(axis=0) == pytest.approx(rows["estimate"].to_numpy(), abs=0.002)
+    assert np.quantile(draws, 0.9, axis=0) == pytest.approx(rows["upper"].to_numpy(), abs=0.004)
+    on_base = np.isin(tt.EVENT_NAMES["batting"], "bb ibb hbp single double triple hr".split())
+    assert posterior.draw_rates(2000).mean(axis=0) @ on_base == pytest.approx(
+        rows["estimate"].to_numpy(), abs=0.01
+    )
+
+
+@dataclass(frozen=True)
+class PseudoCounts(tt.EventModel):
+    counts: np.ndarray
+
+    def update(self, counts):
+        return tt.DirichletPosterior(self.counts + counts)
+
+
+class FixedEstimator(tt.TalentEstimator):
+    name = "fixed"
+
+    def fit_model(self, members):
+        return PseudoCounts(200 * members.league.rates)
+
+
+def test_registered_estimator_is_a_method_whose_prior_is_saved(monkeypatch, tmp_path):
+    monkeypatch.setitem(ESTIMATORS, "fixed", FixedEstimator)
+    tt.register_estimator(FixedEstimator)
+    lines, path = simulate_league(0, 30)[0], tmp_path / "prior.json"
+    result = tt.estimate_talent(
+        data=lines, stat="hr%", method="fixed", save_prior=path, sort="player_id"
+    )
+    pa = (lines["ab"] + lines["bb"]).to_numpy()
+    expected = (lines["hr"].to_numpy() + 200 * lines["hr"].sum() / pa.sum()) / (pa + 200)
+    assert result.to_polars()["estimate"].to_numpy() == pytest.approx(expected, abs=1e-4)
+    assert_frame_equal(
+        tt.estimate_talent(data=lines, prior=path, sort="player_id").to_polars(), result.to_polars()
+    )
+    assert (
+        tt.estimate_spread(data=lines, stat="obp", method="fixed").to_polars()["sd_talent"].item()
+        > 0
+    )

@@ -1,38 +1,82 @@
 """Every name that `import truetalent` offers."""
 
-from truetalent.api.backtest import run_backtest
-from truetalent.api.common.prior_files import read_prior, write_prior
-from truetalent.api.common.result import Result
-from truetalent.api.compare import compare_players
-from truetalent.api.player import get_player_summary
-from truetalent.api.project import project_season
-from truetalent.api.replacement import estimate_replacement_level
-from truetalent.api.report import write_report
-from truetalent.api.shrink import shrink_rates
-from truetalent.api.simulate import simulate_season
-from truetalent.api.spread import estimate_spread
-from truetalent.api.stats import load_stats
-from truetalent.api.talent import estimate_talent
-from truetalent.api.teams import estimate_team_talent
-from truetalent.api.war import compute_war
+from truetalent.api.compare_players import compare_players
+from truetalent.api.compute_war import compute_war
+from truetalent.api.estimate_replacement_level import estimate_replacement_level
+from truetalent.api.estimate_spread import estimate_spread
+from truetalent.api.estimate_talent import estimate_talent
+from truetalent.api.estimate_team_talent import estimate_team_talent
+from truetalent.api.get_player_summary import get_player_summary
+from truetalent.api.load_player_seasons import load_player_seasons
+from truetalent.api.load_stats import load_stats
+from truetalent.api.project_season import project_season
+from truetalent.api.run_backtest import run_backtest
+from truetalent.api.shrink_rates import shrink_rates
+from truetalent.api.simulate_season import simulate_season
+from truetalent.api.write_report import write_report
+from truetalent.data.dataset import Dataset
+from truetalent.data.population import Population
 from truetalent.errors import ConvergenceError, InputError, InsufficientDataError, TrueTalentError
-from truetalent.readers.sources import load_dataset
-from truetalent.talent.dirichlet import DAUB_PRIOR, DirichletPrior, fit_dirichlet
-from truetalent.talent.posterior import DirichletPosterior
+from truetalent.inference.dirichlet import DirichletPrior, fit_dirichlet
+from truetalent.inference.distributions import (
+    DirichletPosterior,
+    NormalRates,
+    ScalarPosterior,
+    draw_rates,
+    draw_seasons,
+)
+from truetalent.inference.mixture import Mixture, fit_mixture
+from truetalent.inference.models import EventModel, SampleModel
+from truetalent.presentation.result import Result
+from truetalent.providers.sources import load_dataset
+from truetalent.roles import EVENT_NAMES
+from truetalent.stats.player_seasons import PlayerSeasons
+from truetalent.stats.registry import Stat, register_stat
+from truetalent.talent.estimators import (
+    BetaBinomialEstimator,
+    BirnbaumEstimator,
+    DefaultEstimator,
+    DirichletEstimator,
+    MultiSeasonEstimator,
+    MultivariateEstimator,
+    register_estimator,
+)
+from truetalent.talent.fit import TalentEstimator, TalentFit
+from truetalent.talent.observations import Observations
+from truetalent.talent.outcomes import DAUB_PRIOR
+from truetalent.talent.posterior import Posterior
 from truetalent.talent.prior import Prior
-from truetalent.talent.simulation import draw_rates, draw_seasons
-from truetalent.value.mixture import Mixture, fit_mixture
+from truetalent.talent.prior_files import read_prior, write_prior
 
 __all__ = [
     "DAUB_PRIOR",
+    "EVENT_NAMES",
+    "BetaBinomialEstimator",
+    "BirnbaumEstimator",
     "ConvergenceError",
+    "Dataset",
+    "DefaultEstimator",
+    "DirichletEstimator",
     "DirichletPosterior",
     "DirichletPrior",
+    "EventModel",
     "InputError",
     "InsufficientDataError",
     "Mixture",
+    "MultiSeasonEstimator",
+    "MultivariateEstimator",
+    "NormalRates",
+    "Observations",
+    "PlayerSeasons",
+    "Population",
+    "Posterior",
     "Prior",
     "Result",
+    "SampleModel",
+    "ScalarPosterior",
+    "Stat",
+    "TalentEstimator",
+    "TalentFit",
     "TrueTalentError",
     "compare_players",
     "compute_war",
@@ -46,9 +90,12 @@ __all__ = [
     "fit_mixture",
     "get_player_summary",
     "load_dataset",
+    "load_player_seasons",
     "load_stats",
     "project_season",
     "read_prior",
+    "register_estimator",
+    "register_stat",
     "run_backtest",
     "shrink_rates",
     "simulate_season",

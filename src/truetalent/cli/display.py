@@ -2,15 +2,13 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from truetalent.cli.flags import format_flags
 from truetalent.errors import InputError
-from truetalent.output.export import serialize_frame
-from truetalent.output.files import CHART_EXTENSIONS, TABLE_EXTENSIONS, check_output_path
-from truetalent.output.table import wrap_text
-
-if TYPE_CHECKING:
-    from truetalent.api.common.result import Result
+from truetalent.output_files import CHART_EXTENSIONS, TABLE_EXTENSIONS, check_output_path
+from truetalent.presentation.export import serialize_frame
+from truetalent.presentation.result import Result
+from truetalent.presentation.text_table import wrap_text
 
 
 def check_outputs(output: str | None, plot: str | None, input_paths: tuple[Path, ...] = ()) -> None:
@@ -47,9 +45,9 @@ def show_result(
         result.write(output)
     messages = [f"Wrote {path}." for path in (output, plot) if path is not None]
     if format == "table" or (format is None and output is None):
-        write_standard_output(result.format_text(top) + "\n")
+        write_standard_output(result.format_text(top, format_flags) + "\n")
     else:
-        messages = [*result.list_notes(), *messages]
+        messages = [*map(format_flags, result.list_notes()), *messages]
         if format is not None:
             write_standard_output(serialize_frame(result.frame, format))
     if messages:

@@ -1,17 +1,16 @@
 """The `truetalent` program."""
 
-import gc
 import os
 import sys
 from functools import partial
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 import click
 
+import truetalent
 from truetalent.cli.commands import COMMANDS, Command
-from truetalent.cli.options import build_option
+from truetalent.cli.flags import build_option, format_flags
 from truetalent.errors import TrueTalentError
 
 _EXAMPLES = """\b
@@ -27,13 +26,9 @@ _USER_ERROR_STATUS, _INTERRUPT_STATUS = 2, 130
 
 
 def _run_command(command: Command, /, **values: Any) -> None:
-    if not values.get("data"):
-        from truetalent.readers.lahman import preload_builtin_tables
-
-        preload_builtin_tables(command.tables.split())
     from truetalent.cli.display import check_outputs, show_result, write_standard_output
 
-    function = resolve_name(f"truetalent.api.{command.function}")
+    function = getattr(truetalent, command.function)
     display = {key: values.pop(key) for key in command.display_options.split()}
     # An omitted option takes the function's default.
     arguments = {key: value for key, value in values.items() if value not in (None, ())}
@@ -62,7 +57,7 @@ def _build_command(name: str, command: Command) -> click.Command:
     return click.Command(
         name,
         callback=partial(_run_command, command),
-        params=[*arguments, *map(build_option, keys)],
+        params=[*arguments, *(build_option(key, command.function) for key in keys)],
         help=command.summary,
         short_help=command.summary,
     )
@@ -94,27 +89,18 @@ def program(context: click.Context, show_completion: str | None) -> None:
 
 def run_program() -> None:
     """Run the command line, turning a user's mistake into one message and exit status 2."""
-    # The matrices are small, and idle BLAS threads would compete with Polars for the cores.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # A short process has few cycles to collect, and its threads alternate between short calls.
-    gc.set_threshold(200_000)
-    sys.setswitchinterval(5e-4)
     try:
         sys.exit(program.main(prog_name="truetalent", standalone_mode=False))
     except click.ClickException as error:
         _report_error(error.format_message())
     except TrueTalentError as error:
-        _report_error(str(error))
+        _report_error(format_flags(str(error)))
     except click.Abort, KeyboardInterrupt:
-        if sys.stderr.isatty():
-            # A worker's progress bar may have hidden the cursor.
-            print("\x1b[?25h", end="", file=sys.stderr, flush=True)
-        # A normal exit would wait for the worker threads to finish their steps.
-        os._exit(_INTERRUPT_STATUS)
+        sys.exit(_INTERRUPT_STATUS)
 
 
 def _report_error(message: str) -> None:
-    from truetalent.output.table import sanitize_text
+    from truetalent.presentation.text_table import sanitize_text
 
     print("Error:", "\n".join(map(sanitize_text, message.split("\n"))), file=sys.stderr)
     # Discard buffered output, whose flush at exit would fail again on a full disk.

@@ -7,20 +7,21 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from truetalent.arrays import BoolArray, FloatArray, IntArray
-from truetalent.projection import playing_time
+from truetalent.arrays import BoolArray, IntArray, NamedArrays
 from truetalent.projection.counts import derive_counts
-from truetalent.projection.forecast import HISTORY_SEASON_COUNT, IDENTITY_COLUMNS, Forecast
+from truetalent.projection.forecast import FORECAST_IDENTITY, HISTORY_SEASON_COUNT, Forecast
+from truetalent.projection.playing_time import build_features, predict_trials
 from truetalent.talent.multi_season.careers import arrange_careers
-from truetalent.talent.multi_season.design import Design, build_design
-from truetalent.talent.multi_season.estimate import HISTORY_SEASONS
-from truetalent.talent.multi_season.model import States, estimate_states
+from truetalent.talent.multi_season.design import Design, build_design, multiply_covariates
+from truetalent.talent.multi_season.history import HISTORY_SEASONS, MULTI_SEASON
 from truetalent.talent.multi_season.panel import Panel
-from truetalent.talent.multi_season.parameters import Parameters
+from truetalent.talent.multi_season.parameter_sets import Parameters, apply_coefficients
 from truetalent.talent.multi_season.rates import convert_states
-from truetalent.talent.registry import MULTI_SEASON
+from truetalent.talent.multi_season.stages import STAGES
+from truetalent.talent.multi_season.states import States, estimate_states
 
-_TREND_COVARIATES = ("intercept", "age", "novelty")
+# Covariates whose effects change from era to era faster than the filter's fit follows.
+_TREND_COVARIATES = ("intercept", "age", "inexperience")
 
 
 @dataclass(frozen=True)
@@ -32,32 +33,33 @@ class Histories:
     states: States
 
     @cached_property
-    def playing_time_features(self) -> FloatArray:
-        """Covariates of the next season's playing time."""
-        return playing_time.build_features(self.design, self.states)
+    def features(self) -> dict[str, NamedArrays]:
+        """The covariates of each of the next season's regressions."""
+        return {
+            "trend": {name: self.design.blocks["drift"][name] for name in _TREND_COVARIATES},
+            "next_context": self._build_context_features(),
+            "playing_time": build_features(self.design, self.states, self.panel.role),
+        }
 
-    @cached_property
-    def context_features(self) -> FloatArray:
-        """Covariates of the next season's park, teammates and role, which are not yet known."""
-        careers, blocks = self.design.careers, self.design.blocks
-        latest = careers.find_rows(careers.line)
-        context = self.states.context[:, latest]
+    def _build_context_features(self) -> NamedArrays:
+        """Return covariates of the next season's park, teammates and role, which are unknown."""
+        design, careers, stages = self.design, self.design.careers, STAGES[self.panel.role]
+        latest, context = careers.find_rows(careers.line), self.states.context
         # Older and part-time players change teams more often.
-        mobility = (blocks["drift"]["age"] / 2, self.design.share - 1, 1.0 * ~careers.is_played)
-        return np.array(
-            [
-                *(values[latest] for values in blocks["context"].values()),
-                *careers.lag(self.states.context),
-                *(factor * values for factor in mobility for values in context),
-                *blocks["usage"].values(),
-                *blocks["drift"].values(),
-            ]
-        )
-
-    @cached_property
-    def trend_features(self) -> FloatArray:
-        """Covariates whose effects change from era to era faster than the filter's fit follows."""
-        return np.array([self.design.blocks["drift"][name] for name in _TREND_COVARIATES])
+        mobility: NamedArrays = {
+            "age": design.blocks["drift"]["age"] / 2,
+            "share": design.share - 1,
+            "missed": 1.0 * ~careers.is_played,
+        }
+        return {
+            **{name: values[latest] for name, values in design.get_blocks("context").items()},
+            **{
+                f"previous_{name}": row
+                for name, row in zip(stages, careers.lag(context), strict=True)
+            },
+            **multiply_covariates(mobility, dict(zip(stages, context[:, latest], strict=True))),
+            **design.get_blocks("usage", "drift"),
+        }
 
 
 def filter_careers(
@@ -88,25 +90,28 @@ def advance_histories(
     careers, is_remainder = design.careers, season == last_season
     rows = _select_rows(histories, last_season, season - HISTORY_SEASON_COUNT)
     mean, covariance = states.mean, states.covariance
+    predicted = {
+        name: apply_coefficients(parameters, name, features)
+        for name, features in histories.features.items()
+    }
     if not is_remainder:
-        mean = states.next_mean + parameters["trend"] @ histories.trend_features
+        mean = states.next_mean + predicted["trend"]
         covariance = states.next_covariance
     noise = parameters["season_factor"] @ parameters["season_factor"].T
-    context = parameters["next_context"] @ histories.context_features
+    context = predicted["next_context"]
     events = convert_states(panel, careers, rows, mean + context, covariance + noise[..., None])
     counts = derive_counts(panel, careers, rows, events.rates)
-    trials = playing_time.predict_trials(
-        panel,
-        design,
-        rows,
-        parameters["playing_time"],
-        histories.playing_time_features,
-        is_remainder=is_remainder,
+    trials = predict_trials(
+        panel, design, rows, predicted["playing_time"], is_remainder=is_remainder
     )
     players = (
         panel.lines[careers.line[rows]]
-        .select(*IDENTITY_COLUMNS, age=pl.col("age") + season - pl.col("season"))
-        .with_columns(**counts, playing_time=trials / counts.get("bf", 1))
+        .select(*FORECAST_IDENTITY, age=pl.col("age") + season - pl.col("season"))
+        .with_columns(
+            reported_woba=pl.lit(None, pl.Float64),
+            **counts,
+            playing_time=trials / counts.get("bf", 1),
+        )
         .fill_nan(None)
     )
     return Forecast(MULTI_SEASON, players, events.covariance, calibration=parameters)

@@ -3,15 +3,15 @@
 import numpy as np
 import polars as pl
 
+from truetalent.data.dataset import Dataset
 from truetalent.errors import InsufficientDataError
 from truetalent.projection.advance import filter_careers
-from truetalent.schema import Dataset
-from truetalent.stats.events import EVENT_NAMES
-from truetalent.talent.multi_season.estimate import HISTORY_SEASONS
+from truetalent.roles import EVENT_NAMES
+from truetalent.talent.multi_season.history import HISTORY_SEASONS
+from truetalent.talent.multi_season.limitations import find_season_limitation
 from truetalent.talent.multi_season.panel import build_panel
-from truetalent.talent.multi_season.parameters import find_parameter_season, load_parameters
+from truetalent.talent.multi_season.parameter_sets import find_parameter_season, load_parameters
 from truetalent.talent.multi_season.rates import convert_states
-from truetalent.talent.multi_season.support import find_season_defect
 
 AGEING_EVENTS = {
     "batting": ("so", "bb", "single", "double", "triple", "hr"),
@@ -30,20 +30,20 @@ def compute_ageing_curves(
 
     Players count whether or not they played again, so survivors do not bias the curves.
     """
-    reason = find_season_defect(dataset, role, last_season, league_group, needs_history=False)
-    label = find_parameter_season(role, last_season)
-    if reason or label is None:
-        raise InsufficientDataError(f"--ageing needs the multi-season method, but {reason}.")
-    seasons = range(label - HISTORY_SEASONS, last_season + 1)
+    reason = find_season_limitation(dataset, role, last_season, league_group, needs_history=False)
+    parameter_season = find_parameter_season(role, last_season)
+    if reason or parameter_season is None:
+        raise InsufficientDataError(f"`ageing` needs the multi-season method, but {reason}.")
+    seasons = range(parameter_season - HISTORY_SEASONS, last_season + 1)
     panel = build_panel(dataset, role, league_group, seasons.start, last_season)
     histories = filter_careers(
-        panel, load_parameters(role, label), seasons, panel.league.is_in_role
+        panel, load_parameters(role, parameter_season), seasons, panel.league.is_in_role
     )
     careers, states = histories.design.careers, histories.states
     ages = panel.lines["age"].cast(pl.Float64).to_numpy()[careers.line]
     rows = np.flatnonzero(careers.is_played & ~np.isnan(ages))
     if not len(rows):
-        raise InsufficientDataError(f"--ageing needs ages, which {dataset.source} lacks.")
+        raise InsufficientDataError(f"`ageing` needs ages, which {dataset.source} lacks.")
     kernel = np.exp(-(((_AGES[:-1, None] - ages[rows]) / _BANDWIDTH) ** 2).clip(max=200) / 2)
     weights = kernel * histories.design.share[rows]
     before, after = (

@@ -6,24 +6,33 @@ from itertools import pairwise
 
 import polars as pl
 
-from truetalent.lines import PLAYER_SEASON
-from truetalent.projection.lines import Projection
+from truetalent.data.dataset import Dataset
+from truetalent.data.schema import PLAYER_SEASON
+from truetalent.errors import InputError, InsufficientDataError
+from truetalent.options import SeasonOption, describe_seasons
 from truetalent.projection.marcel import MARCEL
+from truetalent.projection.projected_lines import Projection
+from truetalent.projection.projected_seasons import (
+    list_league_groups,
+    resolve_projected_seasons,
+    select_leagues,
+)
 from truetalent.projection.scoring import (
     SCORED_STATS,
     build_scored_rate,
     compute_rmse,
-    load_outcomes,
-    match_outcomes,
+    link_outcomes,
     match_scored,
+    select_outcomes,
 )
-from truetalent.projection.seasons import project_seasons
-from truetalent.schema import PLAYING_TIME, Dataset
-from truetalent.talent.registry import MULTI_SEASON
+from truetalent.projection.season_projections import load_group_lines, project_seasons
+from truetalent.roles import PLAYING_TIME
+from truetalent.talent.multi_season.history import MULTI_SEASON
 
 CALIBRATION_LEVELS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 # The scored unit of playing time, and its size in PA or outs.
 _UNITS = {"batting": ("pa", 1), "pitching": ("innings", 3)}
+_DEFAULT_SEASON_COUNT = 11
 _BAND_LIMITS = {"batting": (20, 100, 300, 500), "pitching": (5, 20, 50, 100)}
 
 
@@ -93,19 +102,19 @@ class Backtest:
 
 
 def _test_coverage(projection: Projection, actual: pl.DataFrame, interval: float) -> pl.Series:
-    stat = SCORED_STATS[projection.league.role]
+    stat = SCORED_STATS[projection.role]
     bounds = projection.compute_bounds(stat, interval)
     lower, upper = (pl.Series(bound, nan_to_null=True) for bound in bounds)
     return (actual[stat] >= lower) & (actual[stat] <= upper)
 
 
 def _tabulate(projection: Projection, outcomes: pl.DataFrame, interval: float) -> pl.DataFrame:
-    role = projection.league.role
-    matched, actual = match_outcomes(projection, outcomes)
+    role = projection.role
+    matched, actual = link_outcomes(projection, outcomes)
     playing_time = pl.col(PLAYING_TIME[role]).fill_null(0) / _UNITS[role][1]
     levels = [_test_coverage(matched, actual, level) for level in CALIBRATION_LEVELS]
     return projection.lines.select(
-        *(*PLAYER_SEASON, "name", "bbref_id", "league", "league_group"),
+        *(*PLAYER_SEASON, "league", "league_group"),
         *actual.select(actual=build_scored_rate(role), weight=playing_time),
         is_scored=match_scored(role),
         rate=build_scored_rate(role),
@@ -115,20 +124,42 @@ def _tabulate(projection: Projection, outcomes: pl.DataFrame, interval: float) -
     )
 
 
+def _resolve_scored_seasons(dataset: Dataset, role: str, season: SeasonOption) -> list[int]:
+    available = list(filter(None, dataset.list_seasons(role)))
+    scorable = [year for year in available if year - 1 in available]
+    if not scorable:
+        raise InsufficientDataError(
+            f"A backtest needs two consecutive seasons, which {dataset.source} lacks. "
+            'Give each file its season, as in `data="2024=PATH"`.'
+        )
+    if season is None:
+        return scorable[-_DEFAULT_SEASON_COUNT:]
+    requested = resolve_projected_seasons(dataset, role, season)
+    selected = [year for year in requested if year in scorable]
+    if not selected or requested[-1] > scorable[-1]:
+        raise InputError(
+            f"{dataset.source} has no outcomes for {requested[-1]}. Choose seasons in "
+            f"{describe_seasons(scorable)}."
+        )
+    return selected
+
+
 def walk_forward(
-    dataset: Dataset,
-    role: str,
-    seasons: Sequence[int],
-    league_groups: Sequence[str],
-    interval: float,
-) -> Backtest | None:
-    """Project `seasons` by the default method and by Marcel; None if none has outcomes."""
-    frames, defaults = [], []
-    for group in league_groups:
-        outcomes = load_outcomes(dataset, role, seasons, group)
+    dataset: Dataset, role: str, season: SeasonOption, leagues: Sequence[str], interval: float
+) -> Backtest:
+    """Project `season`, by default the last 11, by the default method and by Marcel."""
+    seasons, frames, defaults = _resolve_scored_seasons(dataset, role, season), [], []
+    groups = list_league_groups(dataset, role, seasons, leagues)
+    no_rows = InsufficientDataError(
+        f"There is no {role} to score: {dataset.source} lacks the counts of "
+        f"{SCORED_STATS[role]}, or players who return the next season."
+    )
+    for group in filter(groups.get, groups):
+        lines = load_group_lines(dataset, role, seasons, group)
+        outcomes = select_outcomes(lines)
         for method in (None, MARCEL):
-            projections = project_seasons(dataset, role, seasons, method=method, league_group=group)
-            defaults += projections * (method is None)
+            projections = project_seasons(lines, seasons, method)
+            defaults += projections if method is None else []
             system = pl.lit(method or MULTI_SEASON)
             frames += [
                 _tabulate(projection, outcomes, interval).with_columns(system=system)
@@ -136,12 +167,14 @@ def walk_forward(
                 if projection.season in outcomes["season"]
             ]
     if not frames:
-        return None
-    rows, keys = pl.concat(frames), [*PLAYER_SEASON, "league_group"]
+        raise no_rows
+    rows, keys = select_leagues(pl.concat(frames), leagues), [*PLAYER_SEASON, "league_group"]
     for system_name, columns in (
         (MARCEL, {"marcel": "rate", "marcel_playing_time": "playing_time"}),
         (MULTI_SEASON, {"default": "rate"}),
     ):
         values = rows.filter(system=system_name).select(*keys, **columns)
         rows = rows.join(values, on=keys, maintain_order="left")
-    return Backtest(role, rows, defaults)
+    if (backtest := Backtest(role, rows, defaults)).played.is_empty():
+        raise no_rows
+    return backtest

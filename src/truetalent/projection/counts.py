@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from truetalent.arrays import FloatArray, IntArray
-from truetalent.lines import OPTIONAL_COUNTS
-from truetalent.schema import COUNTS, PLAYING_TIME
-from truetalent.stats.events import TRIAL_COUNT, count_events
-from truetalent.stats.registry import Formula, Line
+from truetalent.roles import COUNTS, OPTIONAL_COUNTS, PLAYING_TIME, TRIAL_COUNT
+from truetalent.stats.events import build_increments
+from truetalent.stats.formulas import Formula, Line
 from truetalent.talent.multi_season.careers import Careers
 from truetalent.talent.multi_season.panel import Panel
 from truetalent.talent.multi_season.rates import tabulate_count
@@ -84,7 +83,7 @@ def derive_counts(
     role, league = panel.role, panel.league
     history = {**panel.counts, TRIAL_COUNT[role]: panel.counts["trials"]}
     seasons = careers.season[rows] - panel.first_season
-    increments = count_events(panel.lines.clear(), role, {}).increments
+    increments = build_increments(role)
     counts = {name: event_rates @ increments[name] for name in COUNTS[role] if name in increments}
     runs_per_out = np.ones(len(panel.progress))
     if role == "pitching":
@@ -105,7 +104,7 @@ def derive_counts(
         counts["gs"] = np.where(counts["gs"] > counts["g"], counts["g"], counts["gs"])
         counts["er"] = np.where(counts["er"] > counts["r"], counts["r"], counts["er"])
     unit = counts[PLAYING_TIME[role]]
-    for name in COUNTS[role].keys() - {TRIAL_COUNT[role], PLAYING_TIME[role], "ab"}:
+    for name in set(COUNTS[role]) - {TRIAL_COUNT[role], PLAYING_TIME[role], "ab"}:
         is_known = league.find_recorded(history[name], history["trials"])
         counts[name] = np.where(is_known[seasons], counts[name], np.nan)
     return {name: counts[name] / unit for name in COUNTS[role]}

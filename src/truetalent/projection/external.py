@@ -4,21 +4,24 @@ from dataclasses import replace
 
 import polars as pl
 
+from truetalent.data.dataset import Dataset
+from truetalent.data.names import normalize_name
+from truetalent.data.player_index import build_player_index
+from truetalent.data.schema import PLAYER_SEASON
 from truetalent.errors import InputError
-from truetalent.lines import PLAYER_SEASON
 from truetalent.projection.backtest import Backtest
 from truetalent.projection.marcel import MARCEL
-from truetalent.readers.names import normalize_name
-from truetalent.talent.registry import MULTI_SEASON
+from truetalent.talent.multi_season.history import MULTI_SEASON
 
 
-def _match_players(external: pl.DataFrame, scored: pl.DataFrame) -> pl.DataFrame:
+def _link_players(external: pl.DataFrame, scored: pl.DataFrame, dataset: Dataset) -> pl.DataFrame:
     """Return one system's `rate` for the `scored` players, by identifier, else by unique name."""
-    key = normalize_name(pl.col("name")).alias("key")
-    players = scored.select(*PLAYER_SEASON, "bbref_id", key)
-    external = external.select("season", "rate", key, source_id="player_id")
+    players = scored.select(PLAYER_SEASON).join(build_player_index(dataset), on="player_id")
+    external = external.select(
+        "season", "rate", key=normalize_name(pl.col("name")), source_id="player_id"
+    )
     matches = []
-    for left, right in (("source_id", "player_id"), ("source_id", "bbref_id"), ("key", "key")):
+    for left, right in (("source_id", "player_id"), ("source_id", "bbref_id"), ("key", "name_key")):
         external_keys, player_keys = [left, "season"], [right, "season"]
         matches.append(
             external.filter(pl.struct(external_keys).is_unique())
@@ -35,25 +38,27 @@ def _match_players(external: pl.DataFrame, scored: pl.DataFrame) -> pl.DataFrame
     return pl.concat([by_identifier, matches[2]]).unique(PLAYER_SEASON, keep="first")
 
 
-def add_external_systems(backtest: Backtest, external: pl.DataFrame) -> Backtest:
+def add_external_systems(backtest: Backtest, external: pl.DataFrame, dataset: Dataset) -> Backtest:
     """Add the systems of `external`, and keep only the players whom one of them projects."""
     rows, external = backtest.played, external.filter(role=backtest.role)
     if external["season"].has_nulls() and backtest.rows["season"].n_unique() > 1:
         raise InputError(
-            "The projections have no season column. Give one season with --season 2024, or label "
-            "the file: --projections 2024=PATH."
+            "The projections have no season column. Give one `season`, or label the file: "
+            '`projections="2024=PATH"`.'
         )
     external = external.with_columns(pl.col("season").fill_null(rows["season"][0]))
     own = rows.filter(system=MULTI_SEASON).drop("rate", "playing_time", "is_covered", "coverage")
     frames = []
     for (system,), projected in external.sort("system").group_by("system", maintain_order=True):
         label = f"{system} (file)" if system in (MARCEL, MULTI_SEASON) else system
-        matched = own.join(_match_players(projected, own), on=PLAYER_SEASON, maintain_order="left")
+        matched = own.join(
+            _link_players(projected, own, dataset), on=PLAYER_SEASON, maintain_order="left"
+        )
         frames.append(matched.with_columns(system=pl.lit(label)))
     if not any(map(len, frames)):
         raise InputError(
             f"No {backtest.role} row of the projections matches a player in the scored seasons. "
-            "Check --season and --role."
+            "Check `season` and `role`."
         )
     added = pl.concat(frames)
     common = rows.join(added, on=PLAYER_SEASON, how="semi", maintain_order="left")

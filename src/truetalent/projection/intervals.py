@@ -9,13 +9,8 @@ from statistics import NormalDist
 import numpy as np
 
 from truetalent.arrays import FloatArray
-from truetalent.projection.regression import fit_ridge
-from truetalent.stats.registry import STATS
+from truetalent.inference.regression import fit_ridge
 
-INTERVAL_RATES = {
-    role: tuple(name for name, stat in stats.items() if stat.base is None)
-    for role, stats in STATS.items()
-}
 INTERVAL_COUNTS = {"batting": ("hr", "r", "rbi", "sb"), "pitching": ("so", "w", "sv")}
 # The table's axes: normal scores of the probabilities, and log sample sizes.
 _SCORES = np.array([-2.33, -1.645, -1.2816, -0.675, 0, 0.675, 1.2816, 1.645, 2.33])
@@ -32,14 +27,14 @@ def _weigh_knots(sizes: FloatArray, *, is_count: bool) -> FloatArray:
     return np.array([np.interp(logs, knots, unit) for unit in np.eye(len(knots))])
 
 
-def measure_surplus(playing_time: FloatArray, expected: FloatArray) -> FloatArray:
+def measure_time_excess(playing_time: FloatArray, expected: FloatArray) -> FloatArray:
     """Return how far `playing_time` exceeds the `expected`, from -1 to 1."""
     return np.asarray((playing_time - expected) / (playing_time + expected))
 
 
-def fit_selection(errors: FloatArray, surplus: FloatArray, weights: FloatArray) -> float:
-    """Return the slope of standardized `errors`, less their outliers, in `surplus`."""
-    features = np.array([surplus, np.ones(len(surplus))])
+def fit_selection(errors: FloatArray, time_excess: FloatArray, weights: FloatArray) -> float:
+    """Return the slope of standardized `errors`, less their outliers, in `time_excess`."""
+    features = np.array([time_excess, np.ones(len(time_excess))])
     return float(fit_ridge(features, errors.clip(-3, 3), weights, _PRIOR_WEIGHT)[0])
 
 

@@ -6,16 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from truetalent.arrays import BoolArray, FloatArray, IntArray
-from truetalent.lines import match_role
-from truetalent.projection.forecast import HISTORY_SEASON_COUNT, IDENTITY_COLUMNS, Forecast
-from truetalent.schema import PLAYING_TIME
-from truetalent.stats.events import TRIAL_COUNT
-from truetalent.talent.multi_season.baseline import divide, extract_counts
+from truetalent.arrays import BoolArray, FloatArray, IntArray, divide
+from truetalent.projection.forecast import FORECAST_IDENTITY, HISTORY_SEASON_COUNT, Forecast
+from truetalent.roles import PLAYING_TIME, TRIAL_COUNT
+from truetalent.talent.multi_season.league_rates import extract_counts
 
 MARCEL = "marcel"
 _SEASON_WEIGHTS = {"batting": (5, 4, 3), "pitching": (3, 2, 1)}
-# League-average playing time added to the weighted seasons: 1,200 PA, or 268 innings in outs.
+# LeagueIndex-average playing time added to the weighted seasons: 1,200 PA, or 268 innings in outs.
 _REGRESSION = {"batting": 1200, "pitching": 804}
 _PLAYING_TIME_WEIGHTS = (0.5, 0.1, 0)
 _PEAK_AGE, _YOUNG_SLOPE, _OLD_SLOPE = 29, 0.006, 0.003
@@ -37,7 +35,7 @@ def _project_playing_time(
 
 
 @dataclass(frozen=True)
-class _History:
+class _RecentLines:
     """Each line's player index, lag, playing time and membership of the role."""
 
     index: IntArray
@@ -78,7 +76,7 @@ def _reconcile_counts(counts: dict[str, FloatArray], role: str) -> None:
 def forecast_marcel(
     lines: pl.DataFrame, role: str, season: int, progress: float, player_ids: Collection[str]
 ) -> Forecast:
-    """Project `season` from flagged lines or stints, whose latest season counts as the first lag.
+    """Project `season` from `lines`, whose latest season counts as the first lag.
 
     With `progress` below 1 that is `season` itself, and the playing time is for its remainder.
     """
@@ -92,18 +90,18 @@ def forecast_marcel(
     trials = x.pop("trials")
     is_unrecorded = (trials == 0) & (x[PLAYING_TIME[role]] > 0)
     x[TRIAL_COUNT[role]] = np.where(is_unrecorded, np.nan, trials)
-    if role == "batting" and "reported_woba" in lines.columns:
+    if role == "batting":
         # Regressed as a total, so that its rate per plate appearance is again wOBA.
-        x["reported_woba"] = trials * lines["reported_woba"].cast(pl.Float64).to_numpy()
+        x["reported_woba"] = trials * lines["reported_woba"].to_numpy()
     index, lags = (lines[name].to_numpy().astype(np.intp) for name in ("index", "lag"))
-    is_in_role = lines.select(match_role(role)).to_series().to_numpy()
-    history = _History(index, lags, np.nan_to_num(x[PLAYING_TIME[role]]), is_in_role)
+    is_in_role = lines["is_in_role"].to_numpy()
+    history = _RecentLines(index, lags, np.nan_to_num(x[PLAYING_TIME[role]]), is_in_role)
     time = np.zeros((index[-1] + 1, HISTORY_SEASON_COUNT))
     np.add.at(time, (index, lags), history.time)
     rates = [history.regress(values, role, is_partial=progress < 1) for values in x.values()]
 
     players = lines.filter(pl.col("index").is_last_distinct()).select(
-        *IDENTITY_COLUMNS, age=pl.col("age") + season - pl.col("season")
+        *FORECAST_IDENTITY, age=pl.col("age") + season - pl.col("season")
     )
     youth = _PEAK_AGE - players["age"].fill_null(_PEAK_AGE).clip(16, 50).to_numpy()
     factor = 1 + youth * np.where(youth > 0, _YOUNG_SLOPE, _OLD_SLOPE)

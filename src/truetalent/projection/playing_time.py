@@ -1,12 +1,14 @@
 """Expected playing time, with the chance of not playing counted in."""
 
 import numpy as np
+import scipy
 
-from truetalent.arrays import FloatArray, IntArray
-from truetalent.projection.regression import fit_logistic, predict_logistic
-from truetalent.talent.multi_season.design import Design
-from truetalent.talent.multi_season.model import States
+from truetalent.arrays import FloatArray, IntArray, NamedArrays
+from truetalent.inference.regression import fit_logistic
+from truetalent.talent.multi_season.design import Design, multiply_covariates
 from truetalent.talent.multi_season.panel import Panel
+from truetalent.talent.multi_season.stages import STAGES
+from truetalent.talent.multi_season.states import States
 
 # Shares of full time are modelled as a fraction of this ceiling.
 _MAXIMUM_SHARE = {"batting": 1.55, "pitching": 2.0}
@@ -30,36 +32,45 @@ def _list_lags(design: Design) -> list[FloatArray]:
     return [design.share, previous, design.careers.lag(previous)]
 
 
-def build_features(design: Design, states: States) -> FloatArray:
+def build_features(design: Design, states: States, role: str) -> NamedArrays:
     """Return each row's covariates of next season's playing time."""
     careers, drift, usage = design.careers, design.blocks["drift"], design.blocks["usage"]
     values = design.quality_direction
     quality = (values * states.next_mean).sum(axis=0).clip(-4, 4)
-    lags, missed = _list_lags(design), drift["missed"] / 2
-    roots = [np.sqrt(share) for share in lags]
+    lags, missed, age = _list_lags(design), drift["missed"] / 2, drift["age"]
+    share, roots = lags[0], [np.sqrt(lag) for lag in lags]
     # The season's own results, luck included, decide roster moves.
     results = ((values * design.observed).sum(axis=0) * roots[0]).clip(-4, 4)
-    ages = [drift[name] for name in ("age", "age_over_27", "age_over_31")]
-    role, workload = [], []
-    if "starts" in usage:
-        role = [usage["starts"], careers.lag(usage["starts"])]
+    starts, workload = {}, {}
+    if role == "pitching":
+        starts = {"starts": usage["starts"], "previous_starts": careers.lag(usage["starts"])}
         quality = _QUALITY_LIMIT * np.tanh(quality / _QUALITY_LIMIT)
-        workload = [
-            *(np.maximum(lags[0] - knot, 0) for knot in _SHARE_KNOTS),
-            *(lags[0] ** 2 * ages[0], lags[0] ** 2 * quality, lags[0] * quality * ages[0]),
-        ]
-    interacted = [quality, *ages, drift["novelty"], *roots[1:]]
-    return np.array(
-        [
-            *(*lags, lags[0] ** 2, missed * careers.lag(missed), results, results * roots[0]),
-            *(quality, quality**2 / 2, quality * ages[0], *states.next_mean),
-            *workload,
-            *(factor * other for factor in (roots[0], missed, *role) for other in interacted),
-            *(*role, roots[0] * careers.sum_history(lags[0], 0.8) / 4),
-            *drift.values(),
-            *usage.values(),
-        ]
-    )
+        workload = {f"share_over_{knot}": np.maximum(share - knot, 0) for knot in _SHARE_KNOTS} | {
+            "squared_share*age": share**2 * age,
+            "squared_share*quality": share**2 * quality,
+            "share*quality*age": share * quality * age,
+        }
+    interacted = {
+        "quality": quality,
+        **{name: drift[name] for name in ("age", "age_over_27", "age_over_31", "inexperience")},
+        **{f"root_share_{lag}": roots[lag] for lag in (1, 2)},
+    }
+    return {
+        **{f"share_{lag}": lagged for lag, lagged in enumerate(lags)},
+        "squared_share": share**2,
+        "missed_twice": missed * careers.lag(missed),
+        "results": results,
+        "results*root_share": results * roots[0],
+        "quality": quality,
+        "squared_quality": quality**2 / 2,
+        "quality*age": quality * age,
+        **dict(zip(STAGES[role], states.next_mean, strict=True)),
+        **workload,
+        **multiply_covariates({"root_share": roots[0], "missed": missed, **starts}, interacted),
+        **starts,
+        "root_share*career_share": roots[0] * careers.sum_history(share, 0.8) / 4,
+        **design.get_blocks("drift", "usage"),
+    }
 
 
 def fit_shares(
@@ -81,8 +92,7 @@ def predict_trials(
     panel: Panel,
     design: Design,
     rows: IntArray,
-    coefficients: FloatArray,
-    features: FloatArray,
+    log_odds: FloatArray,
     *,
     is_remainder: bool,
 ) -> FloatArray:
@@ -90,7 +100,7 @@ def predict_trials(
     careers = design.careers
     shares = np.where(
         panel.league.is_in_role[careers.line],
-        _MAXIMUM_SHARE[panel.role] * predict_logistic(coefficients, features),
+        _MAXIMUM_SHARE[panel.role] * scipy.special.expit(log_odds),
         np.dot(_OUTSIDE_WEIGHTS, _list_lags(design)),
     )
     index = int(careers.season[rows[0]]) - panel.first_season

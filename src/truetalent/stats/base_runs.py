@@ -1,11 +1,14 @@
 """David Smyth's Base Runs, and the linear weights that are its partial derivatives."""
 
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from truetalent.arrays import FloatArray
-from truetalent.stats.registry import Line
+from truetalent.inference.gradient import differentiate
+from truetalent.stats.formulas import Line
 
 # Event -> (baserunners, advancement, outs, automatic runs).
 _COMPONENTS = {
@@ -40,11 +43,14 @@ def _sum_components(line: Line) -> list[Any]:
     ]
 
 
+def _combine_components(components: Sequence[Any], multiplier: Any) -> Any:
+    runners, advancement, outs, home_runs = components
+    return runners * advancement * multiplier / (advancement * multiplier + outs) + home_runs
+
+
 def compute_base_runs(line: Line) -> Any:
     """Return the runs expected from a team's batting line, given its league's `advancement`."""
-    runners, advancement, outs, home_runs = _sum_components(line)
-    advancement = advancement * line.advancement
-    return runners * advancement / (advancement + outs) + home_runs
+    return _combine_components(_sum_components(line), line.advancement)
 
 
 def solve_advancement(line: Line) -> pl.Expr:
@@ -57,17 +63,12 @@ def solve_advancement(line: Line) -> pl.Expr:
 
 def derive_linear_weights(line: Line) -> dict[str, FloatArray]:
     """Return each event's runs above average, keyed `runs_<event>`, from a line of arrays."""
-    runners, advancement, outs, _ = _sum_components(line)
-    advancement = advancement * line.advancement
-    total = advancement + outs
-    runs_per_out = compute_base_runs(line) / outs
-    weights = {
-        event: a * advancement / total
-        + runners * (b * line.advancement * outs - c * advancement) / total**2
-        + d
-        - c * runs_per_out
-        for event, (a, b, c, d) in (_COMPONENTS | _STEAL_COMPONENTS).items()
-    }
+    _, advancement, outs, _ = components = np.array(_sum_components(line), dtype=float)
+    slopes = differentiate(lambda point: _combine_components(point, line.advancement), components)
+    # An out also costs the runs that it would have been worth.
+    slopes[2] -= compute_base_runs(line) / outs
+    weights = {event: np.dot(x, slopes) for event, x in (_COMPONENTS | _STEAL_COMPONENTS).items()}
+    total = advancement * line.advancement + outs
     # Where most runners score, Base Runs values a triple above a home run.
     triple_limit = weights["hr"] - _THIRD_BASE_STRAND_RATIO * outs / total
     excess = (weights["3b"] - triple_limit).clip(0)

@@ -1,9 +1,12 @@
 """Registry formulas as Polars columns."""
 
+import numpy as np
 import polars as pl
 
-from truetalent.lines import OPTIONAL_COUNTS
-from truetalent.stats.registry import STATS, Formula, Line, Stat, get_inputs
+from truetalent.arrays import FloatArray
+from truetalent.roles import OPTIONAL_COUNTS
+from truetalent.stats.formulas import Formula, Line
+from truetalent.stats.registry import STATS, Stat
 
 
 def get_input_column(name: str) -> pl.Expr:
@@ -17,33 +20,59 @@ def get_input_column(name: str) -> pl.Expr:
     return pl.col(name)
 
 
-def build_column(formula: Formula) -> pl.Expr:
-    """Return `formula` as an expression that is null where undefined."""
-    column: pl.Expr = formula(Line(get_input_column))
+def _null_undefined(column: pl.Expr) -> pl.Expr:
     return pl.when(column.is_finite()).then(column)
 
 
-def add_stats(lines: pl.DataFrame, role: str) -> pl.DataFrame:
-    """Add every stat of the role to lines that carry their run environment and park factor.
+def build_column(formula: Formula) -> pl.Expr:
+    """Return `formula` as an expression that is null where undefined."""
+    return _null_undefined(formula(Line(get_input_column)))
+
+
+def build_stat_column(stat: Stat, base_value: pl.Expr | None = None) -> pl.Expr:
+    """Return `stat` of lines with their run environment, or its value at `base_value`.
 
     Where the counts for wOBA are absent, a file's own `reported_woba` stands in.
     """
+    if stat.base is not None and base_value is None:
+        base_value = build_stat_column(stat.base_stat)
+    column = _null_undefined(stat.evaluate(get_input_column, base_value))
+    if stat.name == "woba":
+        column = column.fill_null(pl.when(pl.col("pa") > 0).then("reported_woba"))
+    return column.alias(stat.name)
+
+
+def add_stats(lines: pl.DataFrame, role: str) -> pl.DataFrame:
+    """Add every stat of the role to lines that carry their run environment and park factor."""
     stats = STATS[role].values()
-    lines = lines.with_columns(
-        build_column(stat.formula).alias(stat.name) for stat in stats if stat.base is None
-    )
-    if role == "batting" and "reported_woba" in lines.columns:
-        lines = lines.with_columns(
-            pl.col("woba").fill_null(pl.when(pl.col("pa") > 0).then("reported_woba"))
-        )
-    return lines.with_columns(
-        build_column(stat.formula).alias(stat.name) for stat in stats if stat.base is not None
-    )
+    lines = lines.with_columns(build_stat_column(stat) for stat in stats if stat.base is None)
+    return lines.with_columns(build_stat_column(s, pl.col(s.base)) for s in stats if s.base)
 
 
-def get_stat_inputs(stat: Stat) -> tuple[str, ...]:
-    """Return the counts and constants behind `stat`, through its base stat if it has one."""
-    names = (*get_inputs(stat.formula), *get_inputs(stat.trials))
-    if stat.base is not None:
-        names = (*get_stat_inputs(STATS[stat.role][stat.base]), *names)
-    return tuple(name for name in dict.fromkeys(names) if name != stat.base)
+def convert_base_values(lines: pl.DataFrame, stat: Stat, values: FloatArray) -> FloatArray:
+    """Return `stat` where its base stat has `values`, whose last axis follows `lines`."""
+    if stat.base is None:
+        return values
+    with np.errstate(divide="ignore", invalid="ignore"):
+        converted = stat.evaluate(lambda name: read_input(lines, name), values)
+    return np.where(np.isfinite(converted), converted, np.nan)
+
+
+def convert_base_bounds(
+    lines: pl.DataFrame, stat: Stat, lower: FloatArray, upper: FloatArray
+) -> tuple[FloatArray, FloatArray]:
+    """Return the bounds of `stat` from those of its base stat. NaN is unbounded."""
+    lower, upper = (convert_base_values(lines, stat, bound) for bound in (lower, upper))
+    is_decreasing = (lower > upper) | np.isnan(lower)
+    return np.where(is_decreasing, upper, lower), np.where(is_decreasing, lower, upper)
+
+
+def read_input(lines: pl.DataFrame, name: str) -> FloatArray:
+    """Return a count or constant as formulas read it, NaN where it is unrecorded."""
+    return lines.select(get_input_column(name).cast(pl.Float64)).to_series().to_numpy()
+
+
+def build_quality_sign(role: str) -> pl.Expr:
+    """Return 1 where a higher value of the row's `stat` is better, else -1."""
+    signs = {name: 1 if stat.higher_is_better else -1 for name, stat in STATS[role].items()}
+    return pl.col("stat").replace_strict(signs)

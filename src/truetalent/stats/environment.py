@@ -2,11 +2,19 @@
 
 import polars as pl
 
-from truetalent.lines import Seasons, add_role_flags, select_stints
-from truetalent.schema import Dataset
+from truetalent.data.dataset import Dataset, memoize
+from truetalent.data.lines import (
+    add_role_flags,
+    compute_rate,
+    compute_weighted_mean,
+    join_left,
+    select_stints,
+)
+from truetalent.roles import COUNTS, PLAYING_TIME
 from truetalent.stats.base_runs import compute_base_runs, derive_linear_weights, solve_advancement
-from truetalent.stats.columns import build_column, get_input_column
-from truetalent.stats.registry import STATS, Line
+from truetalent.stats.columns import build_column, build_stat_column, get_input_column
+from truetalent.stats.formulas import WOBA_COUNTS, Line
+from truetalent.stats.registry import STATS
 
 ENVIRONMENT_KEYS = ["season", "league_group"]
 _WOBA_EVENTS = ("bb", "hbp", "1b", "2b", "3b", "hr")
@@ -20,17 +28,6 @@ _PADDING = {
 _MINIMUM_EVENTS = 100
 
 
-def compute_weighted_mean(value: pl.Expr, weight: pl.Expr) -> pl.Expr:
-    """Aggregate the rows where `value` is recorded; null if they have no weight."""
-    return ((value * weight).sum() / (value.is_not_null() * weight).sum()).fill_nan(None)
-
-
-def compute_rate(count: pl.Expr, exposure: pl.Expr) -> pl.Expr:
-    """Aggregate `count` per `exposure` over the rows that record both; null without exposure."""
-    total = (exposure * count.is_not_null()).sum()
-    return pl.when(total > 0).then((count * exposure.is_not_null()).sum() / total)
-
-
 def compute_runs_per_win(runs_per_nine_innings: pl.Expr) -> pl.Expr:
     """Return Tom Tango's approximation of the runs that add one win."""
     return 1.5 * runs_per_nine_innings + 3
@@ -38,9 +35,7 @@ def compute_runs_per_win(runs_per_nine_innings: pl.Expr) -> pl.Expr:
 
 def _sum_batting_totals(stints: pl.DataFrame) -> pl.DataFrame:
     """Sum the stints that record every count of wOBA, and pad small totals."""
-    is_complete = pl.all_horizontal(
-        pl.col("ab", "h", "doubles", "triples", "hr", "bb").is_not_null()
-    )
+    is_complete = pl.all_horizontal(pl.col(WOBA_COUNTS).is_not_null())
     line = Line(pl.col)
     event_count = pl.min_horizontal(line.times_on_base - line.hr, line.ab - line.h)
     shortfall = (1 - event_count / _MINIMUM_EVENTS).clip(0, 1)
@@ -79,9 +74,7 @@ def _derive_weights(totals: pl.DataFrame) -> pl.DataFrame:
 
 
 def _derive_league_woba(stints: pl.DataFrame, weights: pl.DataFrame) -> pl.DataFrame:
-    woba, trials = build_column(_WOBA.formula), build_column(_WOBA.trials)
-    if "reported_woba" in stints.columns:
-        woba, trials = woba.fill_null(pl.col("reported_woba")), trials.fill_null(pl.col("pa"))
+    woba, trials = build_stat_column(_WOBA), build_column(_WOBA.trials).fill_null(pl.col("pa"))
     is_batter = pl.col("is_batter") if "is_batter" in stints.columns else pl.lit(True)
     return (
         stints.lazy()
@@ -123,7 +116,10 @@ def derive_pitching_environment(stints: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def derive_environment(dataset: Dataset, role: str, seasons: Seasons = None) -> pl.DataFrame:
+@memoize
+def derive_environment(
+    dataset: Dataset, role: str, seasons: tuple[int | None, ...] | None = None
+) -> pl.DataFrame:
     """Return the role's constants, one row per season and league group.
 
     A season in progress may list only a few players, so it has the constants of the one before.
@@ -143,13 +139,18 @@ def derive_environment(dataset: Dataset, role: str, seasons: Seasons = None) -> 
 
 
 def _derive_constants(dataset: Dataset, role: str, stints: pl.DataFrame) -> pl.DataFrame:
+    """Return the role's environment, with `league_<count>` per unit of playing time."""
+    time = pl.col(PLAYING_TIME[role])
     if role == "pitching":
-        return derive_pitching_environment(stints)
-    return derive_batting_environment(add_role_flags(dataset, stints, role))
+        environment = derive_pitching_environment(stints)
+    else:
+        stints = add_role_flags(dataset, stints, role)
+        environment = derive_batting_environment(stints)
+        time = pl.when(pl.col("is_batter") | ~pl.col("is_batter").any()).then(time)
+    rates = {f"league_{name}": compute_rate(get_input_column(name), time) for name in COUNTS[role]}
+    return add_environment(environment, stints.group_by(ENVIRONMENT_KEYS).agg(**rates))
 
 
 def add_environment(lines: pl.DataFrame, environment: pl.DataFrame) -> pl.DataFrame:
     """Join each line to its season's and league group's constants."""
-    return lines.join(
-        environment, on=ENVIRONMENT_KEYS, how="left", nulls_equal=True, maintain_order="left"
-    )
+    return join_left(lines, environment, ENVIRONMENT_KEYS)

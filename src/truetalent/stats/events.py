@@ -1,46 +1,19 @@
 """Season lines as counts of mutually exclusive plate-appearance events."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from functools import cache
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from truetalent.arrays import BoolArray, FloatArray
-from truetalent.lines import OPTIONAL_COUNTS
-from truetalent.stats.registry import Formula, Line
+from truetalent.arrays import FloatArray
+from truetalent.inference.gradient import differentiate_named
+from truetalent.roles import COUNTS, EVENT_COUNTS, EVENT_NAMES, EVENTS, OPTIONAL_COUNTS, TRIAL_COUNT
+from truetalent.stats.formulas import Line
+from truetalent.stats.registry import CONSTANTS, Stat
 
-# Event -> the counts that it increments, besides `pa` or `bf`. "bb" excludes intentional walks,
-# "out" is an out in play, "hit" is a hit in play and "other" is catcher's interference.
-_INCREMENTS: Mapping[str, Mapping[str, tuple[str, ...]]] = {
-    "batting": {
-        "out": ("ab",),
-        "so": ("ab", "so"),
-        "bb": ("bb",),
-        "ibb": ("bb", "ibb"),
-        "hbp": ("hbp",),
-        "single": ("ab", "h"),
-        "double": ("ab", "h", "doubles"),
-        "triple": ("ab", "h", "triples"),
-        "hr": ("ab", "h", "hr"),
-        "sf": ("sf",),
-        "sh": ("sh",),
-        "other": (),
-    },
-    "pitching": {
-        "out": ("outs",),
-        "so": ("outs", "so"),
-        "bb": ("bb",),
-        "ibb": ("bb", "ibb"),
-        "hbp": ("hbp",),
-        "hit": ("h",),
-        "hr": ("h", "hr"),
-    },
-}
-EVENT_NAMES = {role: tuple(increments) for role, increments in _INCREMENTS.items()}
-TRIAL_COUNT = {"batting": "pa", "pitching": "bf"}
 # Relative run values of a pitcher's events, rescaled to each population's earned runs.
 _RUN_VALUES = {
     "out": -0.09,
@@ -51,65 +24,90 @@ _RUN_VALUES = {
     "hit": 0.55,
     "hr": 1.4,
 }
-_COMPLEX_STEP = 1e-20
+
+
+# A fifth of one of each keeps variances positive where nobody reached base, or nobody was out.
+_SMOOTHED_EVENTS = ("out", "so", "bb", "single", "hit", "hr")
+# Where one of these is unrecorded, its events merge into a broader one.
+_DEFINING_COUNTS = ("h", "doubles", "triples", "hr", "bb", "so")
 
 
 @dataclass(frozen=True)
-class Events:
-    """Event counts (players by `EVENT_NAMES[role]`) and the map from events back to stats."""
+class League:
+    """What a stat depends on besides the player. The fields are part of the prior file format.
 
-    role: str
-    counts: FloatArray
-    # Count name -> its increment per event.
-    increments: Mapping[str, FloatArray]
+    `increments` maps each count to its increase per event, and `rates` are the pooled event rates.
+    Methods take event rates or counts on the last axis; `others` adds or replaces inputs by name.
+    """
+
     constants: Mapping[str, float]
+    increments: Mapping[str, FloatArray]
+    rates: FloatArray
 
-    @property
-    def totals(self) -> FloatArray:
-        """Each player's plate appearances or batters faced."""
-        return self.counts.sum(axis=1)
+    def collect_inputs(self, stat: Stat, rates: FloatArray, **others: Any) -> dict[str, Any]:
+        """Return the stat's counts and constants, in a neutral park unless `others` has one."""
+        counts = {
+            name: rates @ self.increments[name] for name in self.increments.keys() & stat.inputs
+        }
+        unknown = dict.fromkeys(stat.inputs, np.nan)
+        return {**unknown, "park_factor": 1.0, **self.constants, **counts, **others}
 
-    @property
-    def pooled_rates(self) -> FloatArray:
-        """Event rates of all players combined."""
-        sums = self.counts.sum(axis=0)
-        return sums / max(float(sums.sum()), 1.0)
-
-    def select_players(self, mask: BoolArray) -> Self:
-        """Return the events of the players in `mask`."""
-        return replace(self, counts=self.counts[mask])
-
-    def evaluate(self, formula: Formula, values: Any) -> FloatArray:
-        """Evaluate `formula` on event rates or counts, which are the last axis of `values`."""
-
-        def get_value(name: str) -> Any:
-            if name in self.increments:
-                return values @ self.increments[name]
-            return self.constants[name]
-
+    def evaluate(self, stat: Stat, rates: FloatArray, **others: Any) -> FloatArray:
+        """Return `stat` at `rates`."""
         with np.errstate(divide="ignore", invalid="ignore"):
-            return np.asarray(formula(Line(get_value)))
+            return np.asarray(stat.evaluate(self.collect_inputs(stat, rates, **others).__getitem__))
 
-    def differentiate(self, formula: Formula, rates: FloatArray) -> FloatArray:
-        """Return the gradient of `formula` at `rates`, exact by the complex-step method."""
-        steps = 1j * _COMPLEX_STEP * np.eye(rates.shape[-1])
-        return self.evaluate(formula, rates[..., None, :] + steps).imag / _COMPLEX_STEP
+    def differentiate(
+        self, stat: Stat, rates: FloatArray, **others: Any
+    ) -> tuple[FloatArray, dict[str, FloatArray]]:
+        """Return the gradient of `stat` in `rates`, and its slope in each of its `other_counts`."""
+        counts = [name for name in stat.inputs if name in COUNTS[stat.role]]
+        inputs = self.collect_inputs(stat, rates, **others)
+        slopes = differentiate_named(stat.evaluate, inputs, counts)
+        other_slopes = {name: slopes.pop(name) for name in stat.other_counts}
+        terms = (slope[..., None] * self.increments[name] for name, slope in slopes.items())
+        with np.errstate(invalid="ignore"):
+            return sum(terms, np.zeros(rates.shape)), other_slopes
+
+    def compute_variance(
+        self,
+        stat: Stat,
+        rates: FloatArray,
+        covariance: FloatArray,
+        dispersion: FloatArray | float = 0.0,
+        **others: Any,
+    ) -> FloatArray:
+        """Return the variance of `stat` by the delta method.
+
+        The stat's `other_counts` are independent, with variances of `dispersion` times their means.
+        """
+        gradient, slopes = self.differentiate(stat, rates, **others)
+        with np.errstate(invalid="ignore", over="ignore"):
+            variance = np.vecdot(gradient, np.matvec(covariance, gradient))
+            return np.asarray(
+                variance + dispersion * sum(slopes[n] ** 2 * others[n] for n in slopes)
+            )
 
 
 def _fill_nan(values: FloatArray, replacement: FloatArray) -> FloatArray:
     return np.where(np.isnan(values), replacement, values)
 
 
-def _count_by_event(lines: pl.DataFrame, role: str) -> dict[str, FloatArray]:
+def list_recorded_counts(lines: pl.DataFrame) -> tuple[str, ...]:
+    """Return the event-defining counts that every line records."""
+    return tuple(name for name in _DEFINING_COUNTS if name in lines and not lines[name].has_nulls())
+
+
+def _count_by_event(
+    lines: pl.DataFrame, role: str, recorded: Collection[str]
+) -> dict[str, FloatArray]:
     """Return each event's counts, NaN where unknown. NumPy is 10 times faster here than Polars."""
 
     def get_column(name: str) -> FloatArray:
         return lines[name].to_numpy().astype(float)
 
     def get_count(name: str) -> FloatArray:
-        # A count that some lines lack merges into the broader event for all lines.
-        is_recorded = name in OPTIONAL_COUNTS or not lines[name].has_nulls()
-        return np.fmax(get_column(name), 0) * is_recorded
+        return np.fmax(get_column(name), 0) * (name in (*OPTIONAL_COUNTS, *recorded))
 
     x = Line(cache(get_count))
     hits = np.maximum(x.h, x.hr)
@@ -132,19 +130,33 @@ def _count_by_event(lines: pl.DataFrame, role: str) -> dict[str, FloatArray]:
     }
 
 
-def count_events(lines: pl.DataFrame, role: str, constants: Mapping[str, float]) -> Events:
-    """Return the events of one population's lines, with its run environment's `constants`."""
-    columns, names = _count_by_event(lines, role), EVENT_NAMES[role]
-    counts = np.fmax(np.column_stack([columns[name] for name in names]), 0)
-    incremented = _INCREMENTS[role].values()
-    increments = {
-        count: np.array([float(count in event_counts) for event_counts in incremented])
-        for count in {count for event_counts in incremented for count in event_counts}
+def count_events(
+    lines: pl.DataFrame, role: str, recorded: Collection[str] | None = None
+) -> FloatArray:
+    """Return event counts (lines by `EVENT_NAMES`), using the counts `recorded` in every line."""
+    recorded = list_recorded_counts(lines) if recorded is None else recorded
+    columns = _count_by_event(lines, role, recorded)
+    return np.asarray(np.fmax(np.column_stack([columns[name] for name in EVENT_NAMES[role]]), 0))
+
+
+def build_increments(role: str) -> dict[str, FloatArray]:
+    """Return each count's increase per event."""
+    return {
+        name: np.array(
+            [name in (*counts, TRIAL_COUNT[role]) for counts in EVENTS[role].values()], float
+        )
+        for name in sorted(EVENT_COUNTS[role])
     }
-    increments[TRIAL_COUNT[role]] = np.ones(len(names))
+
+
+def summarize_league(lines: pl.DataFrame, role: str) -> League:
+    """Return the league of one population's lines, which carry their run environment."""
+    counts, increments = count_events(lines, role), build_increments(role)
     if role == "pitching":
         _calibrate_pitching(increments, counts, lines)
-    return Events(role, counts, increments, constants)
+    constants = {name: value for name in CONSTANTS[role] if (value := lines[name][0]) is not None}
+    sums = counts.sum(axis=0) + 0.2 * np.isin(EVENT_NAMES[role], _SMOOTHED_EVENTS)
+    return League(constants, increments, sums / sums.sum())
 
 
 def _calibrate_pitching(

@@ -1,12 +1,11 @@
 """Park factors: runs in a team's games, home and road, relative to neutral parks."""
 
-from functools import lru_cache
-
 import polars as pl
 
-from truetalent.schema import Dataset
+from truetalent.data.dataset import Dataset, memoize
+from truetalent.data.lines import join_left
+from truetalent.data.schema import TEAM_SEASON
 
-_TEAM_SEASON = ["season", "team"]
 _WINDOW_SEASONS = 7
 _FULL_SCHEDULE = 162
 # Evidence is weighted by its precision relative to a neutral prior of weight 1.
@@ -25,11 +24,10 @@ def _get_published_factor(role: str) -> pl.Expr:
 
 
 def _select_teams(dataset: Dataset) -> pl.DataFrame:
-    return dataset.get_table("teams").filter(pl.struct(_TEAM_SEASON).is_unique())
+    return dataset.get_table("teams").filter(pl.struct(TEAM_SEASON).is_unique())
 
 
-# Every role and season of a command needs the same factors.
-@lru_cache(maxsize=2)
+@memoize
 def derive_park_factors(dataset: Dataset) -> pl.DataFrame:
     """Return each team-season's `park_factor`, from no game after that season.
 
@@ -40,7 +38,7 @@ def derive_park_factors(dataset: Dataset) -> pl.DataFrame:
     games = pl.when(runs.is_not_null() & (pl.col("g") > 0)).then("g")
     league_rate = ((runs * games.sign()).sum() / games.sum()).over("season", "league")
     teams = _select_teams(dataset).select(
-        *_TEAM_SEASON,
+        *TEAM_SEASON,
         "park",
         franchise=pl.coalesce("franchise", "team"),
         year=pl.col("season").fill_null(0),
@@ -63,21 +61,17 @@ def derive_park_factors(dataset: Dataset) -> pl.DataFrame:
     )
     history = teams.join(pl.select(lag=pl.int_range(_WINDOW_SEASONS)), how="cross")
     return (
-        teams.select(*_TEAM_SEASON, "park", "franchise", "year")
+        teams.select(*TEAM_SEASON, "park", "franchise", "year")
         .join(history.with_columns(year=pl.col("year") + lag), on=["franchise", "year"])
         .sort("lag", "team_right")
         .with_columns(excess=excess, precision=precision)
-        .group_by(_TEAM_SEASON)
+        .group_by(TEAM_SEASON)
         .agg(park_factor=1 + pl.col("excess").sum() / (1 + pl.col("precision").sum()))
     )
 
 
 def _join_factors(stints: pl.DataFrame, factors: pl.DataFrame) -> pl.DataFrame:
-    return (
-        stints.drop("park_factor", strict=False)
-        .join(factors, on=_TEAM_SEASON, how="left", nulls_equal=True, maintain_order="left")
-        .with_columns(pl.col("park_factor").fill_null(1))
-    )
+    return join_left(stints, factors, TEAM_SEASON).with_columns(pl.col("park_factor").fill_null(1))
 
 
 def add_park_factors(dataset: Dataset, stints: pl.DataFrame) -> pl.DataFrame:
@@ -91,9 +85,9 @@ def add_retrospective_park_factors(
     """Add the role's published `park_factor`, else the derived one. No forecast may use it."""
     factors = (
         _select_teams(dataset)
-        .join(derive_park_factors(dataset), on=_TEAM_SEASON, nulls_equal=True)
+        .join(derive_park_factors(dataset), on=TEAM_SEASON, nulls_equal=True)
         .select(
-            *_TEAM_SEASON, park_factor=_get_published_factor(role).fill_null(pl.col("park_factor"))
+            *TEAM_SEASON, park_factor=_get_published_factor(role).fill_null(pl.col("park_factor"))
         )
     )
     return _join_factors(stints, factors)

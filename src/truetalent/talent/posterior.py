@@ -1,138 +1,191 @@
-"""The posteriors that estimators return, and their intervals."""
+"""Talent estimates: their tables and their draws."""
 
 from dataclasses import dataclass
-from statistics import NormalDist
-from typing import Literal
+from functools import partial
 
 import numpy as np
-import scipy
+import polars as pl
 
 from truetalent.arrays import FloatArray
+from truetalent.data.schema import EXTERNAL_IDENTIFIERS, IDENTITY_COLUMNS
+from truetalent.errors import InputError
+from truetalent.inference.distributions import SUPPORTS, RatePosterior, ScalarPosterior, draw_rates
+from truetalent.options import DEFAULT_INTERVAL, check_interval, describe_seasons
+from truetalent.stats.columns import build_stat_column, convert_base_bounds, convert_base_values
+from truetalent.stats.registry import Stat, resolve_stat_name
+from truetalent.talent.multi_season.history import History
+from truetalent.talent.observations import Observations
+from truetalent.talent.prior import FittedPrior
 
-type Shape = Literal["beta", "gamma", "normal"]
-
-_BETA_EXPANSION_SIZE, _BETA_EXPANSION_ROW_COUNT, _GAMMA_EXPANSION_SIZE = 5, 30_000, 30
+ESTIMATE_COLUMNS = ("observed", "estimate", "lower", "upper")
 
 
 @dataclass(frozen=True)
-class EventPosterior:
-    """Mean (players by events) and covariance of each player's true event rates."""
+class Estimate:
+    """One population's talent in `stat`. `value` and `observations` are of its base stat."""
 
-    rates: FloatArray
-    covariance: FloatArray
-
-
-@dataclass(frozen=True)
-class DirichletPosterior:
-    """Dirichlet parameters (players by events) of each player's true event rates."""
-
-    alpha: FloatArray
+    stat: Stat
+    observations: Observations
+    value: ScalarPosterior
+    prior: FittedPrior
+    history: History
+    fallback_reason: str | None = None
 
     @property
-    def rates(self) -> FloatArray:
-        """The mean."""
-        return self.alpha / self.alpha.sum(axis=1, keepdims=True)
+    def lines(self) -> pl.DataFrame:
+        """The estimated lines."""
+        return self.observations.lines
 
     @property
-    def covariance(self) -> FloatArray:
-        """One matrix per player."""
-        return compute_trial_covariance(self.rates) / (self.alpha.sum(axis=1) + 1)[:, None, None]
+    def season(self) -> int | None:
+        """The lines' season."""
+        season: int | None = self.lines["season"][0]
+        return season
+
+    def estimate_rates(self) -> RatePosterior:
+        """Return each line's true event rates."""
+        self.observations.get_event_values("Simulation")
+        return self.prior.estimate_rates(self.observations, self.history)
+
+    def _compute_park_effect(self) -> FloatArray:
+        """Return what each line's park adds to a league-average player's stat."""
+        league, stat = self.observations.league, self.observations.stat
+        # Runs vary with about the square of the rate of hits. Outs in play, event 0, absorb that.
+        hits = league.rates * league.increments["h"]
+        change = np.outer(np.sqrt(self.observations.park_factors) - 1, hits)
+        change[:, 0] = -change.sum(axis=1)
+        return np.nan_to_num(
+            league.evaluate(stat, league.rates + change) - league.evaluate(stat, league.rates)
+        )
+
+    def summarize(self, interval: float, park_adjust: bool) -> pl.DataFrame:
+        """Return one row per line."""
+        stat, value = self.stat, self.value
+        observed = self.lines.select(build_stat_column(stat.base_stat)).to_series().to_numpy()
+        shifted = value.mean + np.sqrt(value.variance)
+        values = np.array([observed, value.mean, shifted, *value.compute_interval(interval)])
+        # A stat such as wRC+ is park-adjusted by definition.
+        if park_adjust and "park_factor" not in stat.inputs:
+            values = (values - self._compute_park_effect()).clip(*SUPPORTS[value.shape])
+        observed, mean, shifted = convert_base_values(self.lines, stat, values[:3])
+        bounds = convert_base_bounds(self.lines, stat, *values[3:])
+        columns = (observed, mean, *bounds, np.abs(shifted - mean), observed - mean)
+        return self.lines.select(
+            *IDENTITY_COLUMNS,
+            pl.lit(stat.name).alias("stat"),
+            pl.Series("trials", self.observations.sample.trials).cast(pl.Int64),
+            *map(
+                partial(pl.Series, nan_to_null=True),
+                (*ESTIMATE_COLUMNS, "sd", "luck"),
+                columns,
+                strict=True,
+            ),
+            pl.lit(self.prior.method).alias("method"),
+            *("league", "position", "age", "park_factor", *EXTERNAL_IDENTIFIERS, "league_group"),
+        )
 
 
-def compute_trial_covariance(rates: FloatArray) -> FloatArray:
-    """Return the covariance of one multinomial trial's event indicators."""
-    return rates[..., None] * (np.eye(rates.shape[-1]) - rates[..., None, :])
+@dataclass(frozen=True, repr=False)
+class Posterior:
+    """Each line's talent, from `TalentFit.predict`. Tables and draws list the lines in one order.
 
+    Attributes:
+        estimates: One entry per population and stat.
+        notes: The populations that were skipped, and why.
+    """
 
-def get_normal_quantile(interval: float) -> float:
-    """Return the half-width, in standard deviations, of a central normal interval."""
-    return NormalDist().inv_cdf(0.5 + interval / 2)
+    estimates: tuple[Estimate, ...]
+    notes: tuple[str, ...] = ()
 
+    @property
+    def stats(self) -> list[Stat]:
+        """The stats that have estimates."""
+        return list(dict.fromkeys(estimate.stat for estimate in self.estimates))
 
-def _expand_quantile(probability: float, skew: FloatArray, kurtosis: FloatArray) -> FloatArray:
-    """Return a standardized quantile by the Cornish-Fisher expansion."""
-    z = NormalDist().inv_cdf(probability)
-    return (
-        z
-        + skew * ((z**2 - 1) / 6 - skew * ((2 * z**3 - 5 * z) / 36))
-        + kurtosis * ((z**3 - 3 * z) / 24)
-    )
+    @property
+    def method(self) -> str:
+        """The names of the methods used."""
+        return ", ".join(dict.fromkeys(estimate.prior.method for estimate in self.estimates))
 
+    @property
+    def population(self) -> str:
+        """The population of the first stat's last season, which stands for the other seasons'."""
+        estimates = sorted(self._select_stat(None), key=lambda estimate: estimate.season or 0)
+        descriptions = list(dict.fromkeys(estimate.prior.population for estimate in estimates))
+        if len({estimate.season for estimate in estimates}) > 1 and len(descriptions) > 1:
+            return f"each season's own, such as {descriptions[-1]}"
+        return "; ".join(descriptions[::-1])
 
-def _compute_beta_quantile(
-    mean: FloatArray, variance: FloatArray, probability: float, may_expand: bool
-) -> FloatArray:
-    mean = mean.clip(1e-12, 1 - 1e-12)
-    product = mean * (1 - mean)
-    size = np.maximum(product / variance - 1, 1e-3)
-    skew = 2 * (1 - 2 * mean) * np.sqrt((size + 1) / product) / (size + 2)
-    kurtosis = (1.5 * skew**2 * (size + 2) - 6) / (size + 3)
-    quantile = mean + np.sqrt(variance) * _expand_quantile(probability, skew, kurtosis)
-    # The expansion is within 0.02 SD at the smallest size, and improves as size ** -1.5.
-    if (is_exact := (size * product < _BETA_EXPANSION_SIZE) | (not may_expand)).any():
-        distinct, inverse = np.unique(mean[is_exact] + 1j * size[is_exact], return_inverse=True)
-        a, b = distinct.real * distinct.imag, (1 - distinct.real) * distinct.imag
-        quantile[is_exact] = scipy.special.betaincinv(a, b, probability)[inverse]
-    return quantile.clip(0, 1)
+    def _select_stat(self, stat: str | Stat | None) -> list[Estimate]:
+        name = resolve_stat_name(self.stats[0] if stat is None else stat)
+        if not (selected := [item for item in self.estimates if item.stat.name == name]):
+            raise InputError(f"The fit has no estimates of {name}. Include it in `stat`.")
+        return selected
 
+    def list_notes(self) -> list[str]:
+        """Return `notes`, and one on the seasons that the multi-season model cannot support."""
+        fallbacks = [item for item in self.estimates if item.fallback_reason is not None]
+        if not fallbacks:
+            return list(self.notes)
+        seasons = describe_seasons([item.season for item in fallbacks])
+        return [
+            *self.notes,
+            f"The {Posterior(tuple(fallbacks)).method} method replaces multi-season"
+            f"{seasons and ' in ' + seasons}: {fallbacks[-1].fallback_reason}.",
+        ]
 
-def _compute_gamma_quantile(
-    mean: FloatArray, variance: FloatArray, probability: float
-) -> FloatArray:
-    # Below a shape of 0.5 the quantiles collapse to zero and hide the variance.
-    size = np.maximum(mean.clip(0) ** 2 / variance, 0.5)
-    quantile = size + np.sqrt(size) * _expand_quantile(probability, 2 / np.sqrt(size), 6 / size)
-    # The expansion is within 0.001 SD, and spares most commands the import of scipy.special.
-    if (is_exact := size < _GAMMA_EXPANSION_SIZE).any():
-        quantile[is_exact] = scipy.special.gammaincinv(size[is_exact], probability)
-    scaled: FloatArray = quantile * np.sqrt(variance / size)
-    return scaled
+    def summarize_stat(
+        self,
+        stat: str | Stat | None = None,
+        interval: float = DEFAULT_INTERVAL,
+        *,
+        park_adjust: bool = False,
+    ) -> pl.DataFrame:
+        """Return each line's `observed`, `estimate`, `lower`, `upper`, `sd` and `luck`.
 
+        Parameters:
+            stat: One of the fitted stats. Default: the first.
+            interval: The probability mass between `lower` and `upper`.
+            park_adjust: Whether to remove the park's effect from every value.
+        """
+        check_interval(interval)
+        return pl.concat(item.summarize(interval, park_adjust) for item in self._select_stat(stat))
 
-@dataclass(frozen=True)
-class StatPosterior:
-    """Mean and variance of each player's talent in one stat, and the shape that has them."""
+    def summarize_stats(
+        self, interval: float = DEFAULT_INTERVAL, *, park_adjust: bool = False
+    ) -> pl.DataFrame:
+        """Return the rows of `summarize_stat` for every stat, with `interval` and `park_adjust`."""
+        return pl.concat(
+            self.summarize_stat(s, interval, park_adjust=park_adjust) for s in self.stats
+        )
 
-    mean: FloatArray
-    variance: FloatArray
-    shape: Shape = "normal"
-    # Whether the shape itself only approximates the posterior.
-    is_approximate: bool = False
+    def draw_stat(
+        self, draw_count: int, seed: int | np.random.Generator = 0, stat: str | Stat | None = None
+    ) -> FloatArray:
+        """Return draws of talent, draws by lines.
 
-    def compute_quantile(self, probability: float) -> FloatArray:
-        """Return quantiles of the distribution of this shape, mean and variance."""
-        if self.shape == "normal":
-            return self.mean + NormalDist().inv_cdf(probability) * np.sqrt(self.variance)
-        variance = np.maximum(self.variance, 1e-18)
-        if self.shape == "gamma":
-            return _compute_gamma_quantile(self.mean, variance, probability)
-        # Exact beta quantiles cost an import, and a second per million rows.
-        may_expand = self.is_approximate or len(variance) >= _BETA_EXPANSION_ROW_COUNT
-        return _compute_beta_quantile(self.mean, variance, probability, may_expand)
+        Parameters:
+            draw_count: The number of draws for each line.
+            seed: The seed or the generator of the random numbers.
+            stat: One of the fitted stats. Default: the first.
+        """
+        generator, draws = np.random.default_rng(seed), []
+        for item in self._select_stat(stat):
+            values = item.value.compute_quantile(generator.random((draw_count, item.lines.height)))
+            draws.append(convert_base_values(item.lines, item.stat, values))
+        return np.hstack(draws)
 
-    def compute_interval(self, interval: float) -> tuple[FloatArray, FloatArray]:
-        """Return the central interval, extended to the mean where skew leaves the mean outside."""
-        tail = (1 - interval) / 2
-        lower, upper = self.compute_quantile(tail), self.compute_quantile(1 - tail)
-        if self.shape == "beta":
-            # At a mean of nearly 0 or 1 the quantiles collapse and hide the variance.
-            is_collapsed = np.minimum(self.mean, 1 - self.mean) ** 2 < 0.1 * self.variance
-            margin = is_collapsed * get_normal_quantile(interval) * np.sqrt(self.variance)
-            return np.minimum(lower, self.mean - margin).clip(0), np.maximum(
-                upper, self.mean + margin
-            ).clip(max=1)
-        return np.minimum(lower, self.mean), np.maximum(upper, self.mean)
+    def draw_rates(self, draw_count: int, seed: int | np.random.Generator = 0) -> FloatArray:
+        """Return draws of true event rates: draws by lines by the role's `EVENT_NAMES`.
 
+        Parameters:
+            draw_count: The number of draws for each line.
+            seed: The seed or the generator of the random numbers.
+        """
+        generator = np.random.default_rng(seed)
+        rates = (item.estimate_rates() for item in self._select_stat(None))
+        return np.hstack([draw_rates(item, draw_count, generator) for item in rates])
 
-@dataclass(frozen=True)
-class Spread:
-    """The standard deviation of talent with its interval, and the regression that it implies."""
-
-    sd_observed: float
-    sd_luck: float
-    sd_talent: float
-    lower: float
-    upper: float
-    # None where no spread is detectable, which regresses every player all the way.
-    prior_trials: float | None
-    prior_mean: float
+    def __repr__(self) -> str:
+        names = ", ".join(stat.name for stat in self.stats)
+        return f"<Posterior of {names}, {self.method} method: {self.population}>"

@@ -6,8 +6,8 @@ from itertools import accumulate
 import numpy as np
 
 from truetalent.arrays import BoolArray, FloatArray, IntArray
-from truetalent.lines import MAIN_GROUP
-from truetalent.talent.multi_season.baseline import LOOKBACK_SEASONS
+from truetalent.data.lines import MAIN_GROUP
+from truetalent.talent.multi_season.league_rates import LOOKBACK_SEASONS
 from truetalent.talent.multi_season.panel import Panel
 
 

@@ -1,29 +1,25 @@
 """The filter's inputs for a set of careers."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
-from truetalent.arrays import BoolArray, FloatArray
-from truetalent.talent.multi_season.baseline import divide
+from truetalent.arrays import BoolArray, FloatArray, NamedArrays, divide
 from truetalent.talent.multi_season.careers import Careers
-from truetalent.talent.multi_season.covariates import (
-    LIMIT,
-    Covariates,
-    average_seasons,
-    describe_profile,
-    describe_usage,
-    expand_age,
-)
 from truetalent.talent.multi_season.links import LINKS, Link
 from truetalent.talent.multi_season.panel import Panel
+from truetalent.talent.multi_season.player_covariates import (
+    COVARIATE_LIMIT,
+    average_seasons,
+    expand_age,
+)
 from truetalent.talent.multi_season.stages import compute_stage_values
 
 # The sampling variance of a missing observation, in squared SDs of talent.
 _MISSING_VARIANCE = 1e6
-# A rough estimate of talent, at which the link is linearized, uses these.
-_ROUGH_DECAY, _ROUGH_SEASON_VARIANCE = 0.6, 0.15
+# A preliminary estimate of talent, at which the link is linearized, uses these.
+_PRELIMINARY_DECAY, _PRELIMINARY_SEASON_VARIANCE = 0.6, 0.15
 
 
 @dataclass(frozen=True)
@@ -41,13 +37,24 @@ class Design:
     sampling_variance: FloatArray
     values: FloatArray
     share: FloatArray
-    blocks: dict[str, Covariates]
+    blocks: dict[str, NamedArrays]
     lacks_position: BoolArray
 
     @cached_property
     def quality_direction(self) -> FloatArray:
         """`values` as unit vectors."""
         return divide(self.values, np.linalg.norm(self.values, axis=0))
+
+    def get_blocks(self, *names: str) -> NamedArrays:
+        """Return the covariates of several blocks, each named "block.covariate"."""
+        return {
+            f"{name}.{key}": values for name in names for key, values in self.blocks[name].items()
+        }
+
+
+def multiply_covariates(first: NamedArrays, second: NamedArrays) -> NamedArrays:
+    """Return every interaction of two sets of covariates."""
+    return {f"{a}*{b}": x * y for a, x in first.items() for b, y in second.items()}
 
 
 def build_link(panel: Panel, careers: Careers) -> Link:
@@ -62,28 +69,27 @@ def _observe_states(panel: Panel, careers: Careers) -> tuple[FloatArray, FloatAr
     binomial = link.league_rates * (1 - link.league_rates)
     deviations = divide(careers.select(panel.stages.residuals), trials * link.talent_sd)
     information = divide(trials * link.talent_sd**2, binomial)
-    weights = information / (1 + _ROUGH_SEASON_VARIANCE * information)
-    totals = careers.sum_history(np.array([weights * deviations, weights]), _ROUGH_DECAY)
-    rough = totals[0] / (totals[1] + 1)
-    states, slope = link.linearize(rough)
+    weights = information / (1 + _PRELIMINARY_SEASON_VARIANCE * information)
+    totals = careers.sum_history(np.array([weights * deviations, weights]), _PRELIMINARY_DECAY)
+    preliminary = totals[0] / (totals[1] + 1)
+    states, slope = link.linearize(preliminary)
     values = compute_stage_values(panel.stages.rate_table[:, 1], panel.role)
     return (
-        np.where(information > 0, states + (deviations - rough) / slope, 0),
+        np.where(information > 0, states + (deviations - preliminary) / slope, 0),
         1 / np.maximum(information * slope, 1 / _MISSING_VARIANCE),
         values[:, careers.season - panel.first_season] * link.talent_sd * slope,
     )
 
 
-@lru_cache(maxsize=4)
-def _average_age_basis(panel: Panel) -> Covariates:
-    basis = expand_age(describe_profile(panel)[0])
+def _average_age_basis(panel: Panel) -> NamedArrays:
+    basis = expand_age(panel.profile[0])
     # A season that the league skipped takes the means of the latest one that it played.
     is_played = panel.league.sum_seasons(panel.counts["trials"]) > 0
     latest = np.maximum.accumulate(np.arange(len(is_played)) * is_played)
     return {name: average_seasons(panel, values)[latest] for name, values in basis.items()}
 
 
-def _describe_ageing(panel: Panel, careers: Careers, ages: FloatArray) -> Covariates:
+def _build_ageing(panel: Panel, careers: Careers, ages: FloatArray) -> NamedArrays:
     season_index = careers.season - panel.first_season
     elapsed = season_index - panel.league.season_index[careers.line]
     basis = expand_age(ages[careers.line] + elapsed)
@@ -93,16 +99,16 @@ def _describe_ageing(panel: Panel, careers: Careers, ages: FloatArray) -> Covari
     }
 
 
-def _describe_experience(careers: Careers, share: FloatArray, age: FloatArray) -> Covariates:
+def _build_experience(careers: Careers, share: FloatArray, age: FloatArray) -> NamedArrays:
     """Return covariates of recent playing time, and of how little is known of the player."""
     missed, root = np.where(careers.is_played | careers.is_elsewhere, 0.0, 1.0), np.sqrt(share)
     previous_root = careers.lag(root)
     is_debut = ((careers.previous < 0) & ~careers.is_censored).astype(float)
-    novelty = 1 / (1 + careers.sum_history(share, 0.8))
+    inexperience = 1 / (1 + careers.sum_history(share, 0.8))
     return {
         "intercept": np.full(len(share), 3.0),
-        "novelty": 3 * novelty,
-        "new_age": 2 * novelty * age,
+        "inexperience": 3 * inexperience,
+        "new_age": 2 * inexperience * age,
         "is_debut": is_debut,
         "previous_is_debut": 2 * careers.lag(is_debut),
         "debut_age": careers.sum_history(is_debut * age, 1.0),
@@ -118,15 +124,18 @@ def _describe_experience(careers: Careers, share: FloatArray, age: FloatArray) -
     }
 
 
-def _build_blocks(panel: Panel, careers: Careers, share: FloatArray) -> dict[str, Covariates]:
-    ages, described = describe_profile(panel)
-    age = _describe_ageing(panel, careers, ages)
-    profile = {name: values[careers.line] for name, values in described.items()}
-    used = {name: careers.select(values) for name, values in describe_usage(panel).items()}
+def _build_blocks(panel: Panel, careers: Careers, share: FloatArray) -> dict[str, NamedArrays]:
+    ages, traits = panel.profile
+    age = _build_ageing(panel, careers, ages)
+    profile = {name: values[careers.line] for name, values in traits.items()}
+    used = {name: careers.select(values) for name, values in panel.usage.items()}
     role = {"starts": used["starts"]} if panel.role == "pitching" else {}
-    context = {name: careers.select(v).clip(-LIMIT, LIMIT) for name, v in panel.context.items()}
-    experience = _describe_experience(careers, share, age["age"])
-    novelty, censored = experience["novelty"] / 3, 1.0 * careers.is_censored
+    context = {
+        name: careers.select(v).clip(-COVARIATE_LIMIT, COVARIATE_LIMIT)
+        for name, v in panel.context.items()
+    }
+    experience = _build_experience(careers, share, age["age"])
+    inexperience, censored = experience["inexperience"] / 3, 1.0 * careers.is_censored
     # A season in progress has shown only part of a season's usage.
     progress = panel.progress[careers.season - panel.first_season]
     usage = {name: progress * values for name, values in used.items()}
@@ -139,17 +148,23 @@ def _build_blocks(panel: Panel, careers: Careers, share: FloatArray) -> dict[str
             **profile,
         },
         "context": context | role,
-        "usage": usage | {f"new_{name}": 2 * novelty * values for name, values in usage.items()},
+        "usage": usage
+        | {f"new_{name}": 2 * inexperience * values for name, values in usage.items()},
         "drift": experience | age | profile,
         "volatility": role
-        | {"age": age["age"], "missed": experience["missed"], "novelty": novelty, "share": share},
+        | {
+            "age": age["age"],
+            "missed": experience["missed"],
+            "inexperience": inexperience,
+            "share": share,
+        },
     }
 
 
 def build_design(panel: Panel, careers: Careers) -> Design:
     """Return the design of `careers`. Those outside the role have no covariates."""
     is_active = careers.is_played | careers.is_elsewhere
-    share = (panel.shares[careers.line] * is_active).clip(0, LIMIT / 2)
+    share = (panel.shares[careers.line] * is_active).clip(0, COVARIATE_LIMIT / 2)
     is_in_role = panel.league.is_in_role[careers.line]
     blocks = {
         block: {name: values * is_in_role for name, values in covariates.items()}

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from truetalent.arrays import FloatArray
-from truetalent.talent.multi_season.baseline import divide
+from truetalent.arrays import FloatArray, divide
 
 # A rate below this share of the league's decays exponentially, and so stays positive.
 _LINEAR_LIMIT = 0.25
@@ -18,7 +17,7 @@ def _keep_positive(ratio: FloatArray) -> FloatArray:
 
 @dataclass(frozen=True)
 class Link:
-    """States that are linear in the rates. Arrays are stages by rows."""
+    """States that are linear in the rates. NamedArrays are stages by rows."""
 
     league_rates: FloatArray
     talent_sd: FloatArray

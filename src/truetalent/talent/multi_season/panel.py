@@ -1,27 +1,28 @@
 """One league group's player-seasons as the model's observations and covariates."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from truetalent.arrays import FloatArray, IntArray
-from truetalent.lines import PLAYER_SEASON, build_lines, match_role, select_stints
-from truetalent.schema import COUNTS, SCHEMAS, Dataset
-from truetalent.talent.multi_season.baseline import (
+from truetalent.arrays import FloatArray, IntArray, NamedArrays, divide
+from truetalent.data.dataset import Dataset, memoize
+from truetalent.data.lines import USER_PREFIX, build_lines, join_left, match_seasons, select_stints
+from truetalent.data.schema import PLAYER_SEASON
+from truetalent.data.season_progress import measure_progress
+from truetalent.roles import COUNTS
+from truetalent.talent.multi_season.league_rates import (
     LOOKBACK_SEASONS,
-    League,
+    LeagueIndex,
     StageCounts,
     complete_trials,
     count_stages,
-    divide,
     extract_counts,
 )
-from truetalent.talent.multi_season.context import measure_context
-from truetalent.talent.multi_season.progress import measure_progress
-from truetalent.talent.multi_season.spread import estimate_talent_sd
-from truetalent.talent.multi_season.stages import Columns
+from truetalent.talent.multi_season.player_covariates import build_profile, build_usage
+from truetalent.talent.multi_season.stage_spread import estimate_talent_sd
+from truetalent.talent.multi_season.team_context import measure_context
 
 # A season in progress with under this share of the previous season's players is a subset.
 _COVERING_SHARE = 0.5
@@ -35,17 +36,26 @@ class Panel:
     season that has been played.
     """
 
-    dataset: Dataset
     role: str
     first_season: int
     lines: pl.DataFrame
     player_index: IntArray
-    league: League
-    counts: Columns
+    league: LeagueIndex
+    counts: NamedArrays
     stages: StageCounts
     talent_sd: FloatArray
-    context: Columns
+    context: NamedArrays
     progress: FloatArray
+
+    @cached_property
+    def profile(self) -> tuple[FloatArray, NamedArrays]:
+        """Each line's age, and its covariates of build, handedness, origin and position."""
+        return build_profile(self)
+
+    @cached_property
+    def usage(self) -> NamedArrays:
+        """Each line's covariates of how the player was used."""
+        return build_usage(self)
 
     @cached_property
     def full_time(self) -> FloatArray:
@@ -60,25 +70,25 @@ class Panel:
         return divide(self.counts["trials"], unit[self.league.season_index])
 
 
-def select_group(
+def _select_group(
     dataset: Dataset, table_name: str, league_group: str, seasons: range
 ) -> pl.DataFrame:
     """Return a league group's stints, with each season's index in `seasons`."""
     return (
         select_stints(dataset, table_name, seasons)
-        .select(*SCHEMAS[table_name], "league_group", "^reported_woba$")
+        .drop(f"^{USER_PREFIX}.*$")
         .filter(league_group=league_group)
         .with_columns(season_index=pl.col("season") - seasons.start)
     )
 
 
-def _find_league(dataset: Dataset, lines: pl.DataFrame, seasons: range) -> League:
+def _find_league(dataset: Dataset, lines: pl.DataFrame, seasons: range) -> LeagueIndex:
     index, is_in_role = lines["season_index"].to_numpy(), lines["is_in_role"].to_numpy()
     reference = np.arange(len(seasons))
     is_partial = np.array(seasons) == dataset.season_in_progress
     player_counts = np.bincount(index, is_in_role, len(seasons))
     reference -= is_partial & (player_counts < _COVERING_SHARE * np.roll(player_counts, 1))
-    return League(index, is_in_role, reference, is_partial)
+    return LeagueIndex(index, is_in_role, reference, is_partial)
 
 
 def _add_postseason(lines: pl.DataFrame, postseason: pl.DataFrame, role: str) -> pl.DataFrame:
@@ -109,7 +119,29 @@ def _average_context(
     }
 
 
-@lru_cache(maxsize=4)
+def _add_player_facts(
+    dataset: Dataset, lines: pl.DataFrame, role: str, seasons: range
+) -> pl.DataFrame:
+    """Add what the covariates read from other tables, null where those have no row."""
+    people = dataset.get_table("people").unique("player_id", keep="first")
+    traits = ("birth_month", "height", "weight", "bats", "throws", "birth_country")
+    lines = join_left(lines, people.select("player_id", *traits), ["player_id"])
+    totals: dict[str, dict[str, pl.Expr]] = {"awards": {"awards": pl.len()}}
+    if role == "batting":
+        totals["appearances"] = {"field_starts": pl.sum("gs")}
+    else:
+        assists, putouts = (
+            (pl.col(name) * (pl.col("position") == "P")).sum() for name in ("a", "po")
+        )
+        totals["fielding"] = {"assists": assists, "putouts": putouts}
+    for table_name, columns in totals.items():
+        table = dataset.get_table(table_name).filter(match_seasons(seasons))
+        sums = table.group_by(PLAYER_SEASON).agg(**columns).cast(dict.fromkeys(columns, pl.Float64))
+        lines = join_left(lines, sums, PLAYER_SEASON)
+    return lines
+
+
+@memoize
 def build_panel(
     dataset: Dataset, role: str, league_group: str, first_season: int, last_season: int
 ) -> Panel:
@@ -117,12 +149,11 @@ def build_panel(
     seasons = range(first_season - LOOKBACK_SEASONS + 1, last_season + 1)
     other_role = "pitching" if role == "batting" else "batting"
     stints, other_stints, postseason = (
-        select_group(dataset, table_name, league_group, seasons)
+        _select_group(dataset, table_name, league_group, seasons)
         for table_name in (role, other_role, f"{role}_postseason")
     )
     lines = (
-        build_lines(dataset, stints, role)
-        .with_columns(is_in_role=match_role(role))
+        _add_player_facts(dataset, build_lines(dataset, stints, role), role, seasons)
         .sort(PLAYER_SEASON)
         .with_columns(player_index=pl.col("player_id").rle_id().cast(pl.Int64))
     )
@@ -133,7 +164,6 @@ def build_panel(
     )
     stages = count_stages(observed, role, league, lines["player_index"].to_numpy())
     return Panel(
-        dataset,
         role,
         seasons.start,
         lines,

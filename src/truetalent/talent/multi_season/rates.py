@@ -1,17 +1,15 @@
 """Filtered states as event rates."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 
-from truetalent.arrays import FloatArray, IntArray
-from truetalent.talent.multi_season.baseline import divide
+from truetalent.arrays import FloatArray, IntArray, divide
+from truetalent.inference.distributions import NormalRates
 from truetalent.talent.multi_season.careers import Careers
 from truetalent.talent.multi_season.design import build_link
 from truetalent.talent.multi_season.panel import Panel
 from truetalent.talent.multi_season.stages import MINOR_EVENTS, compose_events, differentiate_events
-from truetalent.talent.posterior import EventPosterior
 
 _MINOR_PRIOR_TRIALS = {"sf": 1500, "sh": 150, "other": 1500}
 
@@ -51,7 +49,6 @@ def tabulate_count(panel: Panel, count: FloatArray, exposure: FloatArray) -> Cou
     )
 
 
-@lru_cache(maxsize=4)
 def _tabulate_minor_events(panel: Panel) -> dict[str, CountHistory]:
     x, trials = panel.counts, panel.counts["trials"]
     counted = x["ab"] + np.nansum([x[name] for name in ("bb", "hbp", "sh", "sf")], axis=0)
@@ -72,7 +69,7 @@ def _estimate_minor_rates(panel: Panel, careers: Careers, rows: IntArray) -> Flo
 
 def convert_states(
     panel: Panel, careers: Careers, rows: IntArray, mean: FloatArray, covariance: FloatArray
-) -> EventPosterior:
+) -> NormalRates:
     """Return the event rates of `rows` from states, which are in SDs of talent from the league."""
     link = build_link(panel, careers)
     link = replace(link, league_rates=link.league_rates[:, rows], talent_sd=link.talent_sd[:, rows])
@@ -82,7 +79,7 @@ def convert_states(
     )
     jacobian = differentiate_events(rates, minor_rates, panel.role) * link.compute_sd_scale(rates)
     jacobian = jacobian.transpose(2, 0, 1)
-    return EventPosterior(
+    return NormalRates(
         np.ascontiguousarray(compose_events(rates, minor_rates, panel.role).T),
         jacobian @ covariance[..., rows].transpose(2, 0, 1) @ jacobian.mT,
     )

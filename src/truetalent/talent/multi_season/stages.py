@@ -1,14 +1,12 @@
 """A plate appearance as a sequence of binomial stages, and the map back to event rates."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from truetalent.arrays import FloatArray
-from truetalent.stats.events import EVENT_NAMES
-
-type Columns = Mapping[str, FloatArray]
+from truetalent.arrays import FloatArray, NamedArrays
+from truetalent.inference.gradient import differentiate
+from truetalent.roles import EVENT_NAMES
 
 # Each of these is a share of the trials that no earlier one took. "hit" is a hit in play.
 SEQUENTIAL_STAGES = ("ibb", "so", "bb", "hbp", "hr", "hit")
@@ -19,7 +17,6 @@ STAGES = {
 }
 # Batting events too rare to filter. Each takes a share of plate appearances.
 MINOR_EVENTS = ("sf", "sh", "other")
-_COMPLEX_STEP = 1e-20
 # Approximate worth above an out in play: wOBA's weights, and FIP's with the sign reversed.
 _EVENT_VALUES = {
     "batting": {
@@ -29,7 +26,7 @@ _EVENT_VALUES = {
 }  # fmt: skip
 
 
-def count_successes(counts: Columns, role: str) -> FloatArray:
+def count_successes(counts: NamedArrays, role: str) -> FloatArray:
     """Return each stage's successes (stages by lines), NaN where unrecorded."""
     hits = counts["h"] - np.nan_to_num(counts["hr"])
     successes = {**counts, "bb": counts["bb"] - np.nan_to_num(counts["ibb"]), "hit": hits}
@@ -68,9 +65,7 @@ def compose_events(stage_rates: Any, minor_rates: FloatArray, role: str) -> Any:
 
 def differentiate_events(stage_rates: FloatArray, minor_rates: FloatArray, role: str) -> FloatArray:
     """Return the Jacobian of `compose_events` (events by stages by lines)."""
-    steps = 1j * _COMPLEX_STEP * np.eye(len(stage_rates))[:, :, None]
-    events = compose_events(stage_rates[:, None] + steps, minor_rates, role)
-    return np.asarray(events.imag / _COMPLEX_STEP)
+    return differentiate(lambda rates: compose_events(rates, minor_rates, role), stage_rates)
 
 
 def compute_stage_values(stage_rates: FloatArray, role: str) -> FloatArray:

@@ -1,1 +1,0 @@
-"""Options, selection and the result type, which every command shares."""

@@ -1,0 +1,59 @@
+"""`compare`: is the first player really better than the second?"""
+
+from truetalent.api.selection import list_roles, load_history, select_lines, select_player_line
+from truetalent.options import DEFAULT_INTERVAL, Names, SeasonOption, check_interval
+from truetalent.presentation.parameters import document_parameters
+from truetalent.presentation.result import Result
+from truetalent.presentation.results.comparison_result import present_comparison
+from truetalent.providers.arguments import ColumnMap
+from truetalent.providers.sources import Data
+from truetalent.stats.support import StatOption, add_profile_stats, resolve_stats
+from truetalent.talent.comparison import identify_pair
+from truetalent.talent.estimator_options import MethodOption, choose_estimator
+from truetalent.talent.prior_files import PriorOption
+
+
+@document_parameters
+def compare_players(
+    first: str,
+    second: str,
+    *,
+    stat: StatOption = None,
+    season: SeasonOption = None,
+    data: Data = None,
+    role: str | None = None,
+    method: MethodOption = None,
+    league: Names = None,
+    population_min_trials: int | None = None,
+    prior: PriorOption = None,
+    prior_by: Names = None,
+    park_adjust: bool = False,
+    interval: float = DEFAULT_INTERVAL,
+    update: Data = None,
+    column: ColumnMap = None,
+    encoding: str | None = None,
+) -> Result:
+    """Estimate `first` minus `second` in talent, and the probability that `first` is better.
+
+    A name may end in its season, as in "Babe Ruth 1927". The default is the last season that both
+    played or, without one, each player's last.
+    """
+    check_interval(interval)
+    choice = choose_estimator(
+        method, prior=prior, prior_by=prior_by, population_min_trials=population_min_trials
+    )
+    role, stat = choice.imply_stat(role, stat)
+    dataset, sides = load_history(data, role, update, column, encoding), []
+    role, pair = identify_pair(dataset, [first, second], season, list_roles(role, stat))
+    for player_id, year in pair:
+        lines = select_lines(dataset, [role], year, league, population_min_trials)
+        lines, own = select_player_line(lines, player_id)
+        stats = resolve_stats(dataset, lines.frame, role, stat)
+        sides.append(
+            choice.estimator.fit(
+                lines, stats if stat else add_profile_stats(lines.frame, stats)
+            ).predict(own)
+        )
+    return present_comparison(sides, interval, park_adjust).add_sources(
+        dataset, paths=choice.input_paths
+    )

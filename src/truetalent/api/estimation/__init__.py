@@ -1,1 +1,0 @@
-"""Talent estimates for selected lines, behind `talent`, `spread`, `simulate` and `compare`."""

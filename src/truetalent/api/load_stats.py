@@ -1,0 +1,48 @@
+"""`stats`: what did they do, and what was read from my file?"""
+
+import polars as pl
+
+from truetalent.api.selection import list_roles, load_history, select_lines
+from truetalent.data.row_filter import RowFilter
+from truetalent.options import Names, SeasonOption
+from truetalent.presentation.parameters import document_parameters
+from truetalent.presentation.result import Result
+from truetalent.presentation.results.stats_result import present_stats
+from truetalent.providers.arguments import ColumnMap
+from truetalent.providers.sources import Data
+from truetalent.roles import PLAYING_TIME, TRIAL_COUNT
+from truetalent.stats.columns import build_column, get_input_column
+from truetalent.stats.support import StatOption, resolve_stats
+
+
+@document_parameters
+def load_stats(
+    *,
+    season: SeasonOption = None,
+    data: Data = None,
+    role: str | None = None,
+    stat: StatOption = None,
+    league: Names = None,
+    team: Names = None,
+    player: Names = None,
+    position: Names = None,
+    min_trials: int | None = None,
+    sort: str | None = None,
+    column: ColumnMap = None,
+    encoding: str | None = None,
+) -> Result:
+    """Return each player's counts and stats by season, in every league unless `league` is given.
+
+    Rows are sorted by `stat` if it is given, else by runs created or innings.
+    """
+    dataset, row_filter = (
+        load_history(data, role, None, column, encoding),
+        RowFilter(team, player, position, min_trials),
+    )
+    lines = select_lines(dataset, list_roles(role, stat), season, league, row_filter=row_filter)
+    # Without a stat, lines that have no trials are still worth showing.
+    stats = resolve_stats(dataset, lines.frame, lines.role, stat) if stat else []
+    trials = build_column(stats[0].trials) if stats else get_input_column(TRIAL_COUNT[lines.role])
+    rows = row_filter.select_players(lines.frame, dataset)
+    rows = row_filter.select_trials(rows, trials.fill_null(pl.col(PLAYING_TIME[lines.role])))
+    return present_stats(lines, rows, stats, sort, is_unfiltered=not (min_trials or player))

@@ -1,1 +1,0 @@
-"""WAR for selected lines, behind `war`, `project` and `player`."""

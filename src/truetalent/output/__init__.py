@@ -1,1 +1,0 @@
-"""Tables, charts, exports and the HTML report."""

@@ -1,0 +1,1 @@
+"""Results, tables, charts, exports and the report."""

@@ -1,0 +1,60 @@
+"""Ranked estimates with their intervals."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from truetalent.presentation.charts.canvas import Canvas
+from truetalent.presentation.charts.style import BLUE, ORANGE, format_axis, shorten_label
+
+_ROW_LIMIT = 30
+
+
+class IntervalPanel(NamedTuple):
+    """Rows with `label`, `estimate`, `lower`, `upper` and, optionally, `observed`."""
+
+    rows: pl.DataFrame
+    axis_label: str
+    notation: str
+
+
+def draw_ranked_intervals(
+    canvas: Canvas,
+    *,
+    panels: Sequence[IntervalPanel],
+    title: str,
+    subtitle: str,
+    estimate_label: str = "Talent estimate",
+) -> None:
+    """Draw each panel's first rows."""
+    limit, row_count = (
+        max(_ROW_LIMIT // len(panels), 10),
+        max(panel.rows.height for panel in panels),
+    )
+    if row_count > limit:
+        subtitle = f"First {limit} of {row_count:,} rows. {subtitle}"
+    all_axes = canvas.add_panels(
+        (8, 1.4 + len(panels) * (0.7 + 0.23 * min(row_count, limit))), len(panels)
+    )
+    for axes, (all_rows, axis_label, notation) in zip(all_axes, panels, strict=True):
+        rows = all_rows.head(limit)
+        positions = range(rows.height)
+        axes.hlines(
+            positions,
+            rows["lower"].to_numpy(),
+            rows["upper"].to_numpy(),
+            color=BLUE,
+            alpha=0.35,
+            linewidth=5,
+        )
+        axes.plot(rows["estimate"], positions, "o", color=BLUE, label=estimate_label)
+        if "observed" in rows.columns:
+            axes.plot(rows["observed"], positions, "D", color=ORANGE, ms=4.5, label="Observed")
+        axes.set_yticks(positions, [shorten_label(label) for label in rows["label"]])
+        axes.set(xlabel=shorten_label(axis_label) if len(axis_label) > 80 else axis_label)
+        axes.set_ylim(rows.height - 0.3, -0.7)
+        axes.tick_params(axis="y", length=0)
+        format_axis(axes.xaxis, notation)
+    all_axes[0].legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0)
+    canvas.add_titles(title, subtitle)

@@ -1,0 +1,1 @@
+"""The title, columns, notes and chart of each command's result."""

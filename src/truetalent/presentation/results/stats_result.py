@@ -1,0 +1,74 @@
+"""The result of `stats`."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import polars as pl
+
+from truetalent.data.schema import EXTERNAL_IDENTIFIERS, IDENTITY_COLUMNS
+from truetalent.options import describe_seasons, join_title
+from truetalent.presentation.charts.style import StatStyle
+from truetalent.presentation.charts.talent_charts import draw_rates_by_trials
+from truetalent.presentation.result import Result
+from truetalent.presentation.results.shared_columns import (
+    PLAYER_COLUMN,
+    TEAM_COLUMN,
+    build_count_column,
+    build_rate_column,
+    build_row_label,
+    build_season_column,
+)
+from truetalent.presentation.sorting import list_lower_is_better, sort_rows
+from truetalent.roles import COUNTS, PLAYING_TIME, get_other_role
+from truetalent.stats.player_seasons import PlayerSeasons
+from truetalent.stats.registry import STATS, Stat
+from truetalent.stats.support import describe_definition, get_default_stat
+
+_SHOWN_STATS = {"batting": ("avg", "obp", "slg", "woba"), "pitching": ("era", "fip", "whip")}
+
+
+def present_stats(
+    lines: PlayerSeasons,
+    rows: pl.DataFrame,
+    stats: Sequence[Stat],
+    sort: str | None,
+    *,
+    is_unfiltered: bool,
+) -> Result:
+    """Return the `rows` of `lines`, sorted by the first of `stats` or else by production."""
+    dataset, role, seasons = lines.dataset, lines.role, lines.population.seasons
+    rows = rows.select(
+        *(*IDENTITY_COLUMNS, "league", "age", "position", *COUNTS[role], *STATS[role]),
+        *("park_factor", *EXTERNAL_IDENTIFIERS),
+    )
+    default_sort = "rc" if role == "batting" and rows["rc"].count() else PLAYING_TIME[role]
+    rows = sort_rows(
+        rows, sort, stats[0].name if stats else default_sort, list_lower_is_better(role)
+    )
+    requested, other_role = stats or [get_default_stat(lines.frame, role)], get_other_role(role)
+    shown = dict.fromkeys((*(STATS[role][name] for name in _SHOWN_STATS[role]), *requested))
+    has_other_role = not dataset.is_builtin and dataset.has_table(other_role)
+    return Result(
+        frame=rows,
+        title=join_title(f"{role.capitalize()} lines", describe_seasons(seasons)),
+        columns=(
+            *(PLAYER_COLUMN, build_season_column(seasons), TEAM_COLUMN),
+            build_count_column(PLAYING_TIME[role]),
+            *(build_count_column(name, is_optional=True) for name in ("h", "hr", "bb", "so")),
+            *map(build_rate_column, shown),
+        ),
+        chart=partial(
+            draw_rates_by_trials,
+            rows=rows.with_columns(build_row_label(seasons)),
+            stat=StatStyle.from_stat(requested[0]),
+            title=join_title(f"{requested[0].label} by playing time", describe_seasons(seasons)),
+        ),
+        notes=(
+            *dataset.reading_log,
+            "Small samples lead any rate: see `min_trials=N`." if stats and is_unfiltered else "",
+            f'The data also has {other_role} lines: see `role="{other_role}"`.'
+            if has_other_role
+            else "",
+            *describe_definition(lines.frame, *shown),
+        ),
+    ).add_sources(dataset)

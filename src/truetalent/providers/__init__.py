@@ -1,0 +1,1 @@
+"""Lahman, files and frames, each converted to a `Dataset`."""

@@ -1,1 +1,0 @@
-"""Conversion of the built-in database, files and frames to a `Dataset`."""

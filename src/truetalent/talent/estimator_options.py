@@ -1,0 +1,97 @@
+"""The estimator that a command's options choose."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from truetalent.options import Names, check_choice, list_names, refuse_options
+from truetalent.stats.support import StatOption
+from truetalent.talent.estimators import (
+    ESTIMATORS,
+    BetaBinomialEstimator,
+    BirnbaumEstimator,
+    DefaultEstimator,
+    DirichletEstimator,
+    MultiSeasonEstimator,
+    SavedPriorEstimator,
+)
+from truetalent.talent.fit import TalentEstimator
+from truetalent.talent.prior import Prior
+from truetalent.talent.prior_files import PriorOption, resolve_prior
+
+type MethodOption = str | TalentEstimator | None
+
+
+class EstimatorChoice(NamedTuple):
+    """The estimator, and the prior file that it was read from, if any."""
+
+    estimator: TalentEstimator
+    input_paths: tuple[Path, ...]
+
+    @property
+    def is_fitted(self) -> bool:
+        """Whether the prior is fitted to the lines, and not given."""
+        is_given = getattr(self.estimator, "parameters", None) is not None
+        return not (is_given or isinstance(self.estimator, SavedPriorEstimator))
+
+    def imply_stat(self, role: str | None, stat: StatOption) -> tuple[str | None, StatOption]:
+        """Return `role` and `stat` or, where they are None, those of a saved prior."""
+        if isinstance(self.estimator, SavedPriorEstimator):
+            return role or self.estimator.prior.role, stat or self.estimator.prior.stat
+        return role, stat
+
+
+def choose_estimator(
+    method: MethodOption,
+    *,
+    prior: PriorOption = None,
+    prior_by: Names = None,
+    population_min_trials: int | None = None,
+    one_season_options: Mapping[str, object] | None = None,
+    uses_history: bool = True,
+    **birnbaum_settings: Any,
+) -> EstimatorChoice:
+    """Validate the options. One that only one method has selects that method.
+
+    `one_season_options` are those of the caller that need a one-season prior.
+    """
+    choice, input_paths = resolve_prior(prior)
+    # The seed's default is 0, so only another value shows that it was given.
+    settings = {k: v for k, v in birnbaum_settings.items() if v is not None and (v or k != "seed")}
+    if "repeats" not in settings:
+        refuse_options("without `repeats`", seed=settings.get("seed"))
+    implied: TalentEstimator | None = None
+    if choice != "fitted":
+        refuse_options(
+            "to a given `prior`",
+            prior_by=prior_by,
+            population_min_trials=population_min_trials,
+            **settings,
+        )
+        if isinstance(choice, Prior):
+            implied = SavedPriorEstimator(choice)
+        elif isinstance(choice, tuple) and len(choice) == 2:
+            implied = BetaBinomialEstimator(parameters=choice)
+        else:
+            implied = DirichletEstimator(choice if isinstance(choice, tuple) else "daub")
+    elif list_names(prior_by):
+        refuse_options("together with `prior_by`", **settings)
+        implied = BetaBinomialEstimator(tuple(list_names(prior_by)))
+    elif settings:
+        implied = BirnbaumEstimator(**settings)
+    options = {"prior": None if choice == "fitted" else choice, "prior_by": prior_by, **settings}
+    one_season_options = one_season_options or {}
+    if method is None:
+        default = DefaultEstimator(uses_history and not any(one_season_options.values()))
+        return EstimatorChoice(implied or default, input_paths)
+    if isinstance(method, TalentEstimator):
+        refuse_options("where `method` is an estimator", **options)
+        estimator = method
+    else:
+        name = check_choice("method", method, ESTIMATORS)
+        if implied and name != (choice.method if isinstance(choice, Prior) else implied.name):
+            refuse_options(f"to the {name} method", **options)
+        estimator = implied or ESTIMATORS[name]()
+    if isinstance(estimator, MultiSeasonEstimator):
+        refuse_options("to the multi-season method", **one_season_options)
+    return EstimatorChoice(estimator, input_paths)

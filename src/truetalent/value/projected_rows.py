@@ -1,0 +1,86 @@
+"""Projections with their WAR: the rows of `project`, `player` and `report`."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import polars as pl
+
+from truetalent.data.dataset import Dataset
+from truetalent.data.row_filter import RowFilter
+from truetalent.data.schema import EXTERNAL_IDENTIFIERS, IDENTITY_COLUMNS, PLAYER_SEASON
+from truetalent.errors import InsufficientDataError
+from truetalent.options import DEFAULT_INTERVAL, SeasonOption
+from truetalent.projection.projected_lines import Projection
+from truetalent.projection.projected_seasons import (
+    label_null_season,
+    list_league_groups,
+    resolve_projected_seasons,
+    select_leagues,
+)
+from truetalent.projection.season_projections import load_group_lines, project_seasons
+from truetalent.roles import COUNTS, PLAYING_TIME, TRIAL_COUNT
+from truetalent.stats.registry import STATS
+from truetalent.talent.multi_season.parameter_sets import list_parameter_seasons
+from truetalent.value.war.projected_war import add_projected_war
+
+
+@dataclass(frozen=True)
+class ProjectionOptions:
+    """How to project. `playing_time`, in PA or outs, replaces the forecast's."""
+
+    method: str | None = None
+    leagues: tuple[str, ...] = ()
+    playing_time: float | None = None
+    interval: float = DEFAULT_INTERVAL
+
+
+class ProjectedRows(NamedTuple):
+    """The selected `rows`, and the `projections` of their seasons and league groups."""
+
+    rows: pl.DataFrame
+    projections: list[Projection]
+
+
+def project_rows(
+    dataset: Dataset,
+    role: str,
+    season: SeasonOption,
+    options: ProjectionOptions,
+    row_filter: RowFilter,
+    player_ids: Collection[str] | None = None,
+) -> ProjectedRows:
+    """Return counts, stats, WAR and intervals. `player_ids` only saves the time of the others."""
+    history, is_unlabelled = dataset, season is None and not any(dataset.list_seasons(role))
+    if is_unlabelled:
+        history = label_null_season(dataset, list_parameter_seasons(role)[-1])
+    seasons = resolve_projected_seasons(history, role, season)
+    projections, frames = [], []
+    for group, is_default in list_league_groups(history, role, seasons, options.leagues).items():
+        if not (is_default or row_filter.team or row_filter.player):
+            continue
+        lines = load_group_lines(history, role, seasons, group)
+        for item in project_seasons(lines, seasons, options.method, player_ids):
+            item = replace(
+                item,
+                playing_time=options.playing_time,
+                season=None if is_unlabelled else item.season,
+            )
+            projections.append(item)
+            frame = add_projected_war(dataset, role, item.add_intervals(options.interval))
+            frames.append(frame.with_columns(is_default_league=is_default, is_in_role=True))
+    if not frames:
+        raise InsufficientDataError(f"{dataset.source} has no {role} lines to project from.")
+    rows = row_filter.select_default_rows(
+        select_leagues(pl.concat(frames, how="diagonal"), options.leagues), dataset
+    )
+    if row_filter.player:
+        # Of several Negro leagues, his projection is that of the one where he would play most.
+        time = pl.col(PLAYING_TIME[role])
+        rows = rows.filter(time == time.max().over(PLAYER_SEASON))
+    groups = set(rows["league_group"])
+    rows = row_filter.select_trials(rows, pl.col(TRIAL_COUNT[role])).select(
+        *(*IDENTITY_COLUMNS, "league", "age", "position", *COUNTS[role], *STATS[role], "war"),
+        *("^.*_(lower|upper)$", *EXTERNAL_IDENTIFIERS),
+    )
+    return ProjectedRows(rows, [p for p in projections if p.lines["league_group"][0] in groups])

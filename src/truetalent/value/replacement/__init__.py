@@ -1,0 +1,1 @@
+"""Replacement level, by five definitions."""

@@ -1,0 +1,1 @@
+"""Wins above replacement of observed and projected lines."""

@@ -1,0 +1,63 @@
+"""The luck in the rate that values each role: wOBA, FIP or runs allowed."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import polars as pl
+
+from truetalent.data.lines import LINE_KEYS, compute_weighted_mean, join_left
+from truetalent.errors import InsufficientDataError
+from truetalent.roles import PLAYING_TIME
+from truetalent.stats.environment import ENVIRONMENT_KEYS
+from truetalent.stats.player_seasons import PlayerSeasons
+from truetalent.talent.estimators import DefaultEstimator
+from truetalent.value.war.wins import regress_total
+
+# PA or outs to regress by outside a player's main role; the best for the next season up to 2014.
+_SECONDARY_PRIOR_TIME = {"batting": 150, "pitching": 60}
+
+
+def _add_observed_rates(lines: pl.DataFrame, role: str, basis: str) -> pl.DataFrame:
+    """Add the `observed` rate and the `stat` that estimates its talent."""
+    if role == "batting":
+        return lines.with_columns(observed="woba", stat=pl.lit("woba"))
+    unearned = pl.col("league_ra9") - pl.col("league_era")
+    allowed = (27 * pl.col("r") / pl.col("outs") - unearned).fill_null(pl.col("era"))
+    has_outs = pl.col("outs").fill_null(0) > 0
+    is_fip = (pl.col("fip").is_not_null() | ~has_outs) & (basis == "fip")
+    return lines.with_columns(
+        observed=pl.when(has_outs).then(pl.when(is_fip).then("fip").otherwise(allowed)),
+        stat=pl.when(is_fip).then(pl.lit("fip")).otherwise(pl.lit("era")),
+    )
+
+
+def _regress_secondary_role(lines: pl.DataFrame, role: str) -> pl.DataFrame:
+    """Return the `estimate` and `sd` of pitchers as batters, or of position players as pitchers."""
+    time, prior_time = pl.col(PLAYING_TIME[role]), _SECONDARY_PRIOR_TIME[role]
+    observed, excess = pl.col("observed"), pl.col("excess")
+    luck_share, variance = regress_total(time * excess, time, prior_time, ENVIRONMENT_KEYS)
+    return lines.with_columns(
+        excess=observed - compute_weighted_mean(observed, time).over(ENVIRONMENT_KEYS)
+    ).select(*LINE_KEYS, estimate=observed - luck_share * excess, sd=variance.sqrt())
+
+
+def estimate_luck(lines: PlayerSeasons, basis: str, player_ids: pl.Series) -> pl.DataFrame:
+    """Return the players' `luck` and its `sd` in each of their lines, in runs per PA or out."""
+    role, frame = lines.role, _add_observed_rates(lines.frame, lines.role, basis)
+    estimates = [_regress_secondary_role(frame.filter(~pl.col("is_in_role")), role)]
+    frame = frame.filter(pl.col("player_id").is_in(player_ids.implode()))
+    for (stat,), part in frame.filter("is_in_role").group_by("stat"):
+        with suppress(InsufficientDataError):
+            fit = DefaultEstimator().fit(lines.select_peers(part), stat)
+            rows = fit.predict(replace(lines, frame=part)).summarize_stat()
+            estimates.append(rows.select(estimates[0].columns))
+    scale = 1 / pl.col("woba_scale") if role == "batting" else -1 / (27 * pl.col("park_factor"))
+    return (
+        join_left(frame, pl.concat(estimates), LINE_KEYS)
+        .select(
+            *LINE_KEYS,
+            luck=scale * (pl.col("observed") - pl.col("estimate")),
+            sd=scale * pl.col("sd"),
+        )
+        .fill_nan(None)
+    )

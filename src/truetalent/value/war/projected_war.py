@@ -1,0 +1,75 @@
+"""WAR of projected lines, from nothing later than the season before."""
+
+import polars as pl
+
+from truetalent.data.dataset import Dataset
+from truetalent.data.lines import compute_weighted_mean, join_left, match_seasons, sum_recorded_rows
+from truetalent.projection.forecast import HISTORY_SEASON_COUNT
+from truetalent.roles import COUNTS, PLAYING_TIME
+from truetalent.value.war.baseline import derive_baseline
+from truetalent.value.war.positions import get_position_rate
+from truetalent.value.war.reference_league import find_single_team_seasons
+from truetalent.value.war.runs import add_runs
+from truetalent.value.war.stint_context import load_stints
+from truetalent.value.war.wins import PRIOR_PA, build_war_column
+
+_PLAYER_GROUP = ["player_id", "league_group"]
+# Each earlier season's weight in a projection of position and fielding.
+_HISTORY_DECAY = 0.7
+
+
+def _summarize_history(stints: pl.DataFrame, role: str) -> pl.DataFrame:
+    """Return each player's latest league and, for batters, his position and fielding."""
+    season = pl.col("season").fill_null(0)
+    latest = pl.last("league", "is_average_separate")
+    stints = stints.with_columns(weight=_HISTORY_DECAY ** (season.max() - season)).sort(
+        "season", PLAYING_TIME[role], "team"
+    )
+    if role == "pitching":
+        return stints.group_by(_PLAYER_GROUP).agg(latest)
+    pa = pl.col("pa")
+    return (
+        stints.with_columns(pl.col("pa", "raw_fielding_runs") * pl.col("weight"))
+        .group_by(_PLAYER_GROUP)
+        .agg(
+            latest,
+            position_rate=compute_weighted_mean(pl.col("position_rate"), pa),
+            fielding_rate=sum_recorded_rows(pl.col("raw_fielding_runs"))
+            / (pa.sum() + PRIOR_PA["fielding_runs"]),
+        )
+    )
+
+
+def _value_season(dataset: Dataset, role: str, projected: pl.DataFrame) -> pl.Series:
+    target = projected["season"][0]
+    seasons = dataset.get_table(role)["season"].unique().sort()
+    history = (seasons if target is None else seasons.filter(seasons < target)).tail(
+        HISTORY_SEASON_COUNT
+    )
+    history = history if len(history) else seasons.filter(seasons.is_null())
+    complete = [s for s in history if s is None or s != dataset.season_in_progress]
+    if not complete or find_single_team_seasons(dataset, complete[-1:]):
+        return pl.Series([None] * projected.height, dtype=pl.Float64)
+    stints = load_stints(dataset, role, history.to_list(), is_forecast=True)
+    baseline = derive_baseline(dataset, role, stints.filter(match_seasons(complete[-1:])))
+    given = projected.select(
+        *_PLAYER_GROUP, "season", "position", "park_factor", *COUNTS[role], "^reported_woba$"
+    )
+    lines = join_left(given, _summarize_history(stints, role), _PLAYER_GROUP)
+    lines = lines.with_columns(pl.col("is_average_separate").fill_null(False))
+    if role == "batting":
+        lines = lines.with_columns(
+            pl.col("position_rate").fill_null(get_position_rate(pl.col("position"))),
+            raw_fielding_runs=pl.col("fielding_rate") * pl.col("pa"),
+        )
+    valued = add_runs(lines, baseline.map_seasons({target: complete[-1]}))
+    return valued.select(build_war_column(role)).to_series()
+
+
+def add_projected_war(dataset: Dataset, role: str, projected: pl.DataFrame) -> pl.DataFrame:
+    """Add `war` in the role to one season's projected lines, whatever method projected them.
+
+    The baseline is the last complete season's, at the standard replacement level, and
+    `park_factor` is the park that the counts assume. A single team's `war` is null.
+    """
+    return projected.with_columns(war=_value_season(dataset, role, projected))

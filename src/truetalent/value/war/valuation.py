@@ -1,0 +1,228 @@
+"""The frame of WAR and talent WAR, one row per player-season."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import polars as pl
+
+from truetalent.data.dataset import Dataset
+from truetalent.data.lines import (
+    LINE_KEYS,
+    build_lines,
+    join_distinct,
+    join_left,
+    match_seasons,
+    sum_recorded_rows,
+)
+from truetalent.data.population import Population, filter_leagues
+from truetalent.data.schema import EXTERNAL_IDENTIFIERS, IDENTITY_COLUMNS, PLAYER_SEASON, SCHEMAS
+from truetalent.errors import InsufficientDataError
+from truetalent.inference.distributions import get_normal_quantile
+from truetalent.options import DEFAULT_INTERVAL
+from truetalent.roles import PLAYING_TIME, ROLES
+from truetalent.stats.columns import get_input_column
+from truetalent.stats.player_seasons import build_player_seasons
+from truetalent.value.replacement.levels import STANDARD
+from truetalent.value.war.baseline import derive_baseline
+from truetalent.value.war.luck import estimate_luck
+from truetalent.value.war.reference_league import (
+    ReferenceLeague,
+    build_reference_league,
+    find_single_team_seasons,
+)
+from truetalent.value.war.runs import Baseline, add_runs, sum_recorded_columns
+from truetalent.value.war.salaries import add_salaries
+from truetalent.value.war.stint_context import load_stints
+from truetalent.value.war.wins import RUN_COLUMNS, add_regressed_runs, sum_stints
+
+TALENT_COLUMNS = ("talent_war", "talent_war_lower", "talent_war_upper")
+WAR_COLUMNS = (
+    *(*IDENTITY_COLUMNS, "league", "age", "position", "pa", "outs", "bf", *RUN_COLUMNS),
+    *("runs_above_average", "runs_per_win", "batting_war", "pitching_war", "war"),
+    *(*TALENT_COLUMNS, "talent_war_sd", "salary", "marginal_salary", *EXTERNAL_IDENTIFIERS),
+    "cost_per_win",
+)
+_REQUIREMENTS = {
+    "batting_runs": "AB, H, 2B, 3B, HR and BB",
+    "baserunning_runs": "SB or GIDP",
+    "fielding_runs": "Lahman's Fielding table",
+    "position_runs": "positions",
+    "pitching_runs": "IP with R or ER",
+}
+_WIN_COLUMNS = ("replacement_runs", "runs_per_win", "batting_war", "pitching_war", "war")
+
+
+@dataclass(frozen=True)
+class WarOptions:
+    """How to value lines. `baseline` is their league, where the dataset holds only part of it."""
+
+    roles: tuple[str, ...] = ROLES
+    replacement: str = STANDARD
+    pitching_basis: str = "fip"
+    leagues: tuple[str, ...] = ()
+    baseline: Dataset | None = None
+    interval: float = DEFAULT_INTERVAL
+
+
+@dataclass(frozen=True)
+class Valuation:
+    """Player-season `rows` before talent is estimated, and `stints` and `baselines` by role."""
+
+    rows: pl.DataFrame
+    stints: dict[str, pl.DataFrame]
+    baselines: dict[str, Baseline]
+    reference: ReferenceLeague
+    options: WarOptions
+    single_team_seasons: set[int | None]
+
+    @property
+    def has_league(self) -> bool:
+        """Whether any season has a league to measure wins against."""
+        return len(self.single_team_seasons) < len(self.reference.sources)
+
+
+def _value_role(
+    reference: ReferenceLeague, role: str, options: WarOptions
+) -> tuple[pl.DataFrame, Baseline]:
+    seasons, sources = set(reference.sources), set(reference.sources.values())
+    stints = league_stints = load_stints(reference.combined, role, seasons)
+    if options.baseline is not None or seasons != sources:
+        league_stints = load_stints(reference.league, role, sources)
+        own = reference.dataset.get_table(role)
+        stints = stints.join(own, on=PLAYER_SEASON, how="semi", nulls_equal=True)
+    baseline = derive_baseline(
+        reference.league, role, league_stints, options.replacement, options.pitching_basis
+    ).map_seasons(reference.sources)
+    return add_runs(stints, baseline), baseline
+
+
+def _identify_rows(dataset: Dataset, valued: Mapping[str, pl.DataFrame]) -> pl.DataFrame:
+    """Return each player-season's identity, from the lines of his main role."""
+    frames = []
+    for role, stints in valued.items():
+        lines = build_lines(dataset, stints.select(*SCHEMAS[role], "league_group"), role)
+        frames.append(
+            lines.with_columns(
+                faced=get_input_column("bf") if role == "pitching" else pl.lit(None, pl.Int64)
+            )
+            .group_by(PLAYER_SEASON)
+            .agg(
+                pl.first("name", "age", "position", *EXTERNAL_IDENTIFIERS),
+                *(join_distinct(pl.col(name)).alias(name) for name in ("team", "league")),
+                bf=sum_recorded_rows(pl.col("faced")),
+                is_main_role=pl.first("is_batter") == (role == "batting"),
+            )
+        )
+    return (
+        pl.concat(frames)
+        .sort("is_main_role", descending=True, maintain_order=True)
+        .group_by(PLAYER_SEASON)
+        .agg(pl.exclude("is_main_role").first(ignore_nulls=True))
+    )
+
+
+def value_seasons(
+    dataset: Dataset, seasons: Collection[int | None], options: WarOptions
+) -> Valuation:
+    """Value every player-season. Without a league, the columns that need one are null."""
+    reference = build_reference_league(dataset, seasons, options.baseline)
+    valued, baselines = {}, {}
+    for role in options.roles:
+        if not set(seasons).isdisjoint(dataset.list_seasons(role)):
+            valued[role], baselines[role] = _value_role(reference, role, options)
+    if options.leagues:
+        leagues = pl.concat(s.select("season", "league", "league_group") for s in valued.values())
+        codes = filter_leagues(leagues, options.leagues)["league"].unique().to_list()
+        valued = {role: s.filter(pl.col("league").is_in(codes)) for role, s in valued.items()}
+    rows = join_left(
+        add_regressed_runs(sum_stints(valued)),
+        _identify_rows(reference.combined, valued),
+        PLAYER_SEASON,
+    )
+    team_seasons = set() if options.baseline else find_single_team_seasons(dataset, seasons)
+    rows = rows.with_columns(pl.when(~match_seasons(team_seasons)).then(pl.col(_WIN_COLUMNS)))
+    rows = add_salaries(reference.combined, rows).sort("season", "player_id")
+    return Valuation(rows, valued, baselines, reference, options, team_seasons)
+
+
+def add_talent_bounds(rows: pl.DataFrame, interval: float) -> pl.DataFrame:
+    """Add the bounds of `talent_war` from `talent_war_sd`."""
+    margin = get_normal_quantile(interval) * pl.col("talent_war_sd")
+    talent = pl.col("talent_war")
+    return rows.with_columns(talent_war_lower=talent - margin, talent_war_upper=talent + margin)
+
+
+def _sum_role_luck(valuation: Valuation, role: str, player_ids: pl.Series) -> pl.DataFrame:
+    """Return each player-season's `<role>_luck` and `<role>_sd`, in runs."""
+    reference, time = valuation.reference, pl.col(PLAYING_TIME[role])
+    lines = build_player_seasons(
+        reference.combined, Population(role, tuple(sorted(reference.sources, key=str)))
+    )
+    luck = estimate_luck(lines, valuation.options.pitching_basis, player_ids)
+    totals = {
+        name: pl.when(time == 0).then(0).otherwise(time * pl.col(name)) for name in ("luck", "sd")
+    }
+    return (
+        valuation.stints[role]
+        .join(luck, on=LINE_KEYS, nulls_equal=True, maintain_order="left")
+        .group_by(PLAYER_SEASON)
+        .agg(sum_recorded_rows(total).alias(f"{role}_{name}") for name, total in totals.items())
+    )
+
+
+def add_talent_war(valuation: Valuation, player_ids: Collection[str] | None = None) -> pl.DataFrame:
+    """Return the rows, or only the players', with WAR less luck at the same playing time."""
+    rows, lucks, variances = valuation.rows, [], [pl.col("luck_variance")]
+    if player_ids is not None:
+        rows = rows.filter(pl.col("player_id").is_in(list(player_ids)))
+    for role in valuation.stints:
+        rows = join_left(
+            rows, _sum_role_luck(valuation, role, rows["player_id"].unique()), PLAYER_SEASON
+        )
+        is_valued = pl.col(f"{role}_war").is_not_null()
+        lucks.append(pl.when(is_valued).then(f"{role}_luck"))
+        variances.append(pl.when(is_valued).then(pl.col(f"{role}_sd") ** 2))
+    # A line without a PA or an out has no rate to regress.
+    has_no_rate = pl.sum_horizontal(PLAYING_TIME.values()) <= 1
+    luck_runs = sum_recorded_columns(*lucks).fill_null(pl.when(has_no_rate).then(0)) + pl.col(
+        "luck_runs"
+    )
+    talent = pl.col("war") - luck_runs / pl.col("runs_per_win")
+    deviation = pl.sum_horizontal(variances).sqrt() / pl.col("runs_per_win")
+    rows = rows.with_columns(
+        talent_war=talent,
+        talent_war_sd=pl.when(talent.is_not_null()).then(deviation),
+        cost_per_win=pl.when(pl.col("war") > 0).then(pl.col("marginal_salary") / pl.col("war")),
+    )
+    return add_talent_bounds(rows, valuation.options.interval).select(WAR_COLUMNS)
+
+
+def describe_requirement(valuation: Valuation, component: str) -> str:
+    """Return the input that a component needs, such as "needs SB or GIDP"."""
+    scope = ", in the baseline too" if valuation.options.baseline else ""
+    return f"needs {_REQUIREMENTS[component]}{scope}"
+
+
+def check_valued(valuation: Valuation) -> None:
+    """Raise if no line has a value, or if the replacement method gave no level at all."""
+    if valuation.rows["runs_above_average"].count() == 0:
+        needs = "; ".join(
+            f"{role} {describe_requirement(valuation, f'{role}_runs')}"
+            for role in valuation.baselines
+        )
+        sources = dict.fromkeys(
+            (valuation.reference.dataset.source, valuation.reference.league.source)
+        )
+        raise InsufficientDataError(
+            f"No line can be valued from {' and '.join(sources)}: {needs}. "
+            'If a column has another name, map it with `column="NAME=HEADER"`.'
+        )
+    method = valuation.options.replacement
+    methods = (
+        baseline.environment["replacement_method"] for baseline in valuation.baselines.values()
+    )
+    if valuation.has_league and method not in pl.concat(methods):
+        raise InsufficientDataError(
+            f"The population is too small for the {method} replacement level. "
+            'Use `replacement="standard"`.'
+        )

@@ -49,7 +49,7 @@ class Histories:
         mobility: NamedArrays = {
             "age": design.blocks["drift"]["age"] / 2,
             "share": design.share - 1,
-            "missed": 1.0 * ~careers.is_played,
+            "missed": np.where(careers.is_played, 0.0, 1.0),
         }
         return {
             **{name: values[latest] for name, values in design.get_blocks("context").items()},

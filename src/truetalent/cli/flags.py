@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from truetalent.cli.commands import COMMANDS
-from truetalent.presentation.parameters import PARAMETERS, get_parameter
+from truetalent.presentation.parameters import NEGATED, PARAMETERS, get_parameter
 
 _TYPES: dict[str, Any] = {
     "N": int,
@@ -25,6 +25,8 @@ def format_flags(message: str) -> str:
     commands = {command.function: f"`{name}`" for name, command in COMMANDS.items()}
 
     def format_reference(match: re.Match[str]) -> str:
+        if match[1] in PARAMETERS and PARAMETERS[match[1]].metavar == NEGATED:
+            return _format_flag(f"no_{match[1]}")
         if match[1] in PARAMETERS:
             return f"{_format_flag(match[1])} {match[3] or ''}".rstrip()
         return commands.get(match[1], match[0])
@@ -38,8 +40,10 @@ def build_option(name: str, function_name: str) -> click.Option:
     description = format_flags(parameter.describe()) + (
         " Repeatable." if parameter.is_repeatable else ""
     )
-    if not parameter.metavar:
-        return click.Option([_format_flag(name)], is_flag=True, help=description)
+    if parameter.metavar in ("", NEGATED):
+        flag = _format_flag(f"no_{name}" if parameter.metavar else name)
+        value = not parameter.metavar
+        return click.Option([flag, name], flag_value=value, default=None, help=description)
     # The API validates the other values, so that both interfaces accept the same spellings.
     types = {
         "top": click.IntRange(min=1),

@@ -27,6 +27,8 @@ class Parameter(NamedTuple):
         return self.description.format(", ".join(self.choices))
 
 
+# The `metavar` of a switch that turns off a default, and whose flag starts with "no".
+NEGATED = "no"
 _define_list = partial(Parameter, is_repeatable=True)
 _LIST = "One or a list."
 _SOURCE = "Also a frame, a result, a `Dataset`, or a list or {season: source} mapping."
@@ -53,7 +55,7 @@ PARAMETERS = {
     "column": _define_list(
         "NAME=HEADER", "Map a column of your files, as in ab=AtBats.", "Also a mapping."),
     "encoding": Parameter("NAME", "Text encoding of your files, such as mac_roman."),
-    "update": _define_list("FILE", "A season in progress, added to each history.", _SOURCE),
+    "update": _define_list("FILE", "A season in progress, or mlb for the Stats API.", _SOURCE),
     "name": Parameter("NAME", "The player's name or identifier."),
     "first": Parameter("NAME", "A player's name or identifier, which may end in a season."),
     "second": Parameter("NAME", "The player to compare him with, in the same form."),
@@ -61,7 +63,8 @@ PARAMETERS = {
     "stat": _define_list(
         "NAME", "{}, or an alias such as K%. Default: woba or fip.",
         "One or a list; `register_stat` adds others.", BUILTIN_STAT_NAMES),
-    "stat:run_backtest": _define_list("NAME", "{}: selects the role.", "", ("woba", "fip")),
+    "stat:run_backtest": _define_list(
+        "NAME", "The stats or counts to score, or all. Default: woba, fip and playing time."),
     "method": Parameter(
         "NAME", "{}. Default: the most accurate that the data supports.",
         "Also a `TalentEstimator`.", _TALENT_METHODS),
@@ -69,7 +72,7 @@ PARAMETERS = {
     "method:project_season": Parameter("NAME", "{}. Default: the first.", "", _PROJECTION_METHODS),
     "method:run_backtest": Parameter("NAME", "Show one of: {}.", "", _PROJECTION_METHODS),
     "method:shrink_rates": Parameter(
-        "NAME", "{}. Default: the first.", "", ("beta-binomial", "birnbaum")),
+        "NAME", "{}. Default: the first.", "", ("adaptive", "beta-binomial", "birnbaum")),
     "league": _define_list("CODE", "The population's league, such as AL or NNL.", _LIST),
     "population_min_trials": Parameter("N", "Fit the prior to rows with at least N trials."),
     "population_min_trials:estimate_replacement_level": Parameter(
@@ -104,8 +107,33 @@ PARAMETERS = {
     "share": Parameter("SHARE", "The heuristic's share of the mean. Default: 0.8."),
     "replacement": Parameter("NAME", "The level: {}. Default: standard.", "", _LEVELS),
     "pitching_basis": Parameter("NAME", "{}. Default: fip.", "", ("fip", "runs-allowed")),
-    "baseline": _define_list("FILE", "A single team's league: its lines, or lahman.", _SOURCE),
-    "career": Parameter("", "Sum each player's seasons, by default all of them."),
+    "baseline": _define_list("FILE", "The league of a partial file: its lines, or lahman.", _SOURCE),
+    "career": Parameter("", "Combine each player's seasons, by default all of them."),
+    "peak": Parameter("N", "Combine each player's best N consecutive seasons."),
+    "look_ahead": Parameter(
+        NEGATED, "Estimate each season from nothing later, not from the whole career.",
+        "That is `look_ahead=False`."),
+    "method:estimate_team_talent": Parameter(
+        "NAME", "{}. Default: runs, where they are known.", "", ("runs", "palmer-tango")),
+    "by": Parameter("NAME", "Split the scores by: {}.", "", ("age", "playing-time", "quality")),
+    "playing_time": Parameter(
+        "FILE", "Players' PA or IP, and optionally team, position, GS and SV. 0 is inactive.",
+        "Also a frame."),
+    "blend": _define_list("FILE", "Average with another system's projections.", "Also a frame."),
+    "blend_weight": Parameter("SHARE", "The share of `blend` in the average. Default: 0.5."),
+    "teams": Parameter("N", "Teams in the fantasy league. Default: 12."),
+    "budget": Parameter("N", "Each team's dollars. Default: 260."),
+    "hitter_share": Parameter("SHARE", "The hitters' share of the dollars. Default: 0.68."),
+    "roster": Parameter(
+        "SLOTS", "Default: C=2,1B=1,2B=1,3B=1,SS=1,MI=1,CI=1,OF=5,UTIL=1,P=9.", "Also a mapping."),
+    "categories": Parameter("STATS", "Rotisserie categories, as in hr,obp,sv. Default: 5x5."),
+    "points": Parameter("POINTS", "Score a points league, as in hr=4,so=-1.", "Also a mapping."),
+    "season:compute_auction_values": Parameter("YEARS", "Season to project. Default: the next."),
+    "method:compute_auction_values": Parameter(
+        "NAME", "{}. Default: the first.", "", _PROJECTION_METHODS),
+    "season:download_data": Parameter(
+        "YEARS", "Seasons to get, such as 2000-2026. Default: enough to project the next."),
+    "remove": Parameter("", "Delete the downloads and the cache."),
     "ageing": Parameter("", "Show the ageing curves by event in place of the players."),
     "by_season": Parameter("", "Score each season separately."),
     "projections": _define_list(

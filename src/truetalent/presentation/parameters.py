@@ -55,7 +55,7 @@ PARAMETERS = {
     "column": _define_list(
         "NAME=HEADER", "Map a column of your files, as in ab=AtBats.", "Also a mapping."),
     "encoding": Parameter("NAME", "Text encoding of your files, such as mac_roman."),
-    "update": _define_list("FILE", "A season in progress, or mlb for the Stats API.", _SOURCE),
+    "update": _define_list("FILE", "A season in progress, or mlb to request it.", _SOURCE),
     "name": Parameter("NAME", "The player's name or identifier."),
     "first": Parameter("NAME", "A player's name or identifier, which may end in a season."),
     "second": Parameter("NAME", "The player to compare him with, in the same form."),
@@ -107,7 +107,7 @@ PARAMETERS = {
     "share": Parameter("SHARE", "The heuristic's share of the mean. Default: 0.8."),
     "replacement": Parameter("NAME", "The level: {}. Default: standard.", "", _LEVELS),
     "pitching_basis": Parameter("NAME", "{}. Default: fip.", "", ("fip", "runs-allowed")),
-    "baseline": _define_list("FILE", "The league of a partial file: its lines, or lahman.", _SOURCE),
+    "baseline": _define_list("FILE", "A partial file's league: its lines, or lahman.", _SOURCE),
     "career": Parameter("", "Combine each player's seasons, by default all of them."),
     "peak": Parameter("N", "Combine each player's best N consecutive seasons."),
     "look_ahead": Parameter(

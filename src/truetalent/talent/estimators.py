@@ -202,9 +202,13 @@ class MultiSeasonEstimator(TalentEstimator):
     """A Kalman filter over each player's career, with parameters fitted to the major leagues.
 
     Players move between the AL and NL, so its population is always a whole league group.
+
+    Parameters:
+        look_ahead: Whether a season's estimate also uses the player's later seasons.
     """
 
     name = MULTI_SEASON
+    look_ahead: bool = True
 
     def _fit_prior(self, lines: PlayerSeasons, stat: Stat) -> FittedPrior:
         refuse_options(
@@ -231,10 +235,12 @@ class DefaultEstimator(TalentEstimator):
 
     Parameters:
         uses_history: Whether the multi-season estimator is a candidate.
+        look_ahead: Whether its estimate of a season also uses the player's later seasons.
     """
 
     name = "default"
     uses_history: bool = True
+    look_ahead: bool = True
 
     def _choose_estimator(
         self, lines: PlayerSeasons, stat: Stat
@@ -245,7 +251,7 @@ class DefaultEstimator(TalentEstimator):
         if self.uses_history and lines.population.min_trials is None:
             reason = find_history_limitation(lines.dataset, lines.role, lines.frame)
             if reason is None:
-                return MultiSeasonEstimator(), None
+                return MultiSeasonEstimator(self.look_ahead), None
         members = select_members(
             lines, select_reference_lines(lines), stat, self._get_min_trials(lines)
         )

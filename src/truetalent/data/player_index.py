@@ -12,7 +12,10 @@ from truetalent.data.schema import EXTERNAL_IDENTIFIERS
 from truetalent.errors import InputError
 from truetalent.roles import ROLES
 
-_IDENTIFIER_COLUMNS = {"lahman": "player_id", "bbref": "bbref_id", "retro": "retro_id"}
+_IDENTIFIER_COLUMNS = {
+    "lahman": "player_id",
+    **{column.removesuffix("_id"): column for column in EXTERNAL_IDENTIFIERS},
+}
 _CANDIDATE_LIMIT = 12
 
 

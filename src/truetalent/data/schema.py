@@ -1,5 +1,6 @@
 """The tables that every source becomes. A null count is unrecorded, never zero."""
 
+import re
 from collections.abc import Mapping
 
 import polars as pl
@@ -21,6 +22,10 @@ PLAYER_SEASON = ["player_id", "season"]
 TEAM_SEASON = ["season", "team"]
 IDENTITY_COLUMNS = ("player_id", "name", "season", "team")
 EXTERNAL_IDENTIFIERS = ("bbref_id", "retro_id")
+_DOWNLOADED_COLUMN_GROUPS = (
+    "(mlbam|fangraphs)_id",
+    "(ground|batted)_balls|swinging_strikes|pitch_count|(gb|swstr)_pct(_lower|_upper)?",
+)
 
 _COUNTS = {role: dict.fromkeys(names, pl.Int64) for role, names in COUNTS.items()}
 _STINT: Schema = {"player_id": pl.String, "season": pl.Int64, **_declare_strings("team league")}
@@ -34,7 +39,8 @@ SCHEMAS: Mapping[str, Schema] = {
     "batting_postseason": {**_STINT, **_COUNTS["batting"]},
     "pitching_postseason": {**_STINT, **_COUNTS["pitching"]},
     "people": {
-        **_declare_strings("player_id name given_name bbref_id retro_id bats throws birth_country"),
+        **_declare_strings("player_id name given_name bats throws birth_country"),
+        **_declare_strings("bbref_id retro_id mlbam_id fangraphs_id"),
         **_declare_integers("birth_year birth_month height weight"),
     },
     "teams": {
@@ -59,6 +65,15 @@ SCHEMAS: Mapping[str, Schema] = {
     "awards": {**_declare_strings("player_id award"), "season": pl.Int64},
     "college": {**_declare_strings("player_id school"), "season": pl.Int64},
 }
+
+
+def drop_undownloaded_columns(frame: pl.DataFrame) -> pl.DataFrame:
+    """Drop each group of columns that needs a download, if `frame` has none of its values."""
+    for pattern in _DOWNLOADED_COLUMN_GROUPS:
+        names = [name for name in frame.columns if re.fullmatch(pattern, name)]
+        if names and not any(frame[name].count() for name in names):
+            frame = frame.drop(names)
+    return frame
 
 
 def conform_table(frame: pl.DataFrame, table_name: str) -> pl.DataFrame:

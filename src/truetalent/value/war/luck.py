@@ -41,14 +41,16 @@ def _regress_secondary_role(lines: pl.DataFrame, role: str) -> pl.DataFrame:
     ).select(*LINE_KEYS, estimate=observed - luck_share * excess, sd=variance.sqrt())
 
 
-def estimate_luck(lines: PlayerSeasons, basis: str, player_ids: pl.Series) -> pl.DataFrame:
+def estimate_luck(
+    lines: PlayerSeasons, basis: str, player_ids: pl.Series, *, look_ahead: bool
+) -> pl.DataFrame:
     """Return the players' `luck` and its `sd` in each of their lines, in runs per PA or out."""
     role, frame = lines.role, _add_observed_rates(lines.frame, lines.role, basis)
     estimates = [_regress_secondary_role(frame.filter(~pl.col("is_in_role")), role)]
     frame = frame.filter(pl.col("player_id").is_in(player_ids.implode()))
     for (stat,), part in frame.filter("is_in_role").group_by("stat"):
         with suppress(InsufficientDataError):
-            fit = DefaultEstimator().fit(lines.select_peers(part), stat)
+            fit = DefaultEstimator(look_ahead=look_ahead).fit(lines.select_peers(part), stat)
             rows = fit.predict(replace(lines, frame=part)).summarize_stat()
             estimates.append(rows.select(estimates[0].columns))
     scale = 1 / pl.col("woba_scale") if role == "batting" else -1 / (27 * pl.col("park_factor"))

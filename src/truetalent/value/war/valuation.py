@@ -62,6 +62,7 @@ class WarOptions:
     leagues: tuple[str, ...] = ()
     baseline: Dataset | None = None
     interval: float = DEFAULT_INTERVAL
+    look_ahead: bool = True
 
 
 @dataclass(frozen=True)
@@ -154,11 +155,11 @@ def add_talent_bounds(rows: pl.DataFrame, interval: float) -> pl.DataFrame:
 
 def _sum_role_luck(valuation: Valuation, role: str, player_ids: pl.Series) -> pl.DataFrame:
     """Return each player-season's `<role>_luck` and `<role>_sd`, in runs."""
-    reference, time = valuation.reference, pl.col(PLAYING_TIME[role])
+    reference, options, time = valuation.reference, valuation.options, pl.col(PLAYING_TIME[role])
     lines = build_player_seasons(
         reference.combined, Population(role, tuple(sorted(reference.sources, key=str)))
     )
-    luck = estimate_luck(lines, valuation.options.pitching_basis, player_ids)
+    luck = estimate_luck(lines, options.pitching_basis, player_ids, look_ahead=options.look_ahead)
     totals = {
         name: pl.when(time == 0).then(0).otherwise(time * pl.col(name)) for name in ("luck", "sd")
     }

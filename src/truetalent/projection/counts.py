@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from truetalent.arrays import FloatArray, IntArray
+from truetalent.arrays import FloatArray, IntArray, NamedArrays, divide
+from truetalent.projection.line_draws import round_randomly
 from truetalent.roles import COUNTS, OPTIONAL_COUNTS, PLAYING_TIME, TRIAL_COUNT
 from truetalent.stats.events import build_increments
 from truetalent.stats.formulas import Formula, Line
@@ -16,12 +17,16 @@ from truetalent.talent.multi_season.rates import tabulate_count
 
 @dataclass(frozen=True)
 class _Rule:
-    """A count is its `base` plus a regressed rate times its `exposure`."""
+    """A count is its `base` plus a regressed rate times its `exposure`.
+
+    In draws, its variance is a Poisson count's plus `overdispersion` times its mean.
+    """
 
     exposure: Formula
     prior_exposure: float
     decay: float = 0.6
     base: Formula = lambda x: 0
+    overdispersion: float = 0.0
 
 
 def _count_runners(x: Line) -> FloatArray:
@@ -43,8 +48,8 @@ _RULES: Mapping[str, Mapping[str, _Rule]] = {
         "g": _Rule(lambda x: x.pa, 60),
         "r": _Rule(_count_runners, 250, base=lambda x: x.hr),
         "rbi": _Rule(lambda x: x.total_bases - 1.5 * x.hr + 0.1 * x.ab, 400, base=lambda x: x.hr),
-        "sb": _Rule(_count_runners, 20, 0.5),
-        "cs": _Rule(_count_runners, 70, 0.5),
+        "sb": _Rule(_count_runners, 20, 0.5, overdispersion=1.5),
+        "cs": _Rule(_count_runners, 70, 0.5, overdispersion=0.3),
         "gidp": _Rule(lambda x: x.ab - x.hr, 600),
     },
     "pitching": {
@@ -53,7 +58,7 @@ _RULES: Mapping[str, Mapping[str, _Rule]] = {
         "er": _Rule(_estimate_runs, 600, 0.8),
         "g": _Rule(lambda x: x.bf, 10, 0.2),
         "gs": _Rule(lambda x: x.g, 0.5, 0.2),
-        "sv": _Rule(lambda x: x.g - x.gs, 25, 0.35),
+        "sv": _Rule(lambda x: x.g - x.gs, 25, 0.35, overdispersion=6),
         "w": _Rule(lambda x: 1.9 * x.outs - 0.9 * x.run_outs, 1500),
         "l": _Rule(lambda x: 0.1 * x.outs + 0.9 * x.run_outs, 1500),
         **dict.fromkeys(("sh", "sf", "gidp"), _Rule(_count_outs_in_play, 500)),
@@ -108,3 +113,45 @@ def derive_counts(
         is_known = league.find_recorded(history[name], history["trials"])
         counts[name] = np.where(is_known[seasons], counts[name], np.nan)
     return {name: counts[name] / unit for name in COUNTS[role]}
+
+
+def draw_other_counts(
+    role: str,
+    drawn: NamedArrays,
+    expected: NamedArrays,
+    game_limit: float,
+    generator: np.random.Generator,
+) -> NamedArrays:
+    """Add runs, steals, wins and the like to `drawn` event counts, given the `expected` lines.
+
+    Each count follows its exposure in the draw, so a season of many home runs has many RBI.
+    """
+    counts, time_name = dict(drawn), PLAYING_TIME[role]
+    time_ratio, runs_per_out = divide(drawn[time_name], expected[time_name]), np.ones(1)
+    if role == "pitching":
+        runs = _estimate_runs(_read_counts(expected, runs_per_out))
+        runs_per_out = divide(runs, expected["outs"]).clip(0.01)
+    line, mean_line = (_read_counts(values, runs_per_out) for values in (counts, expected))
+    means = {}
+    for name, rule in _RULES[role].items():
+        if name == time_name:
+            continue
+        mean_exposure = rule.exposure(mean_line)
+        ratio = divide(np.maximum(rule.exposure(line), 0), mean_exposure)
+        ratio = np.where(mean_exposure > 0, ratio, time_ratio)
+        means[name] = np.fmax(expected[name] - rule.base(mean_line), 0) * ratio
+        if name in ("g", "gs"):
+            games = round_randomly(np.fmax(expected[name], 0) * time_ratio, generator)
+            counts[name] = games.clip(time_ratio > 0, game_limit) if name == "g" else games
+            continue
+        if rule.overdispersion:
+            means[name] = generator.gamma(means[name] / rule.overdispersion, rule.overdispersion)
+        counts[name] = rule.base(line) + 1.0 * generator.poisson(means[name])
+    if role == "pitching":
+        counts["r"] = counts["er"] + generator.poisson((means["r"] - means["er"]).clip(0))
+        remaining = np.where(np.isnan(expected["g"]), np.inf, counts["g"])
+        counts["gs"] = np.minimum(counts["gs"], remaining)
+        for name in ("w", "l", "sv"):
+            counts[name] = np.minimum(counts[name], remaining)
+            remaining = remaining - counts[name]
+    return {name: np.where(np.isnan(expected[name]), np.nan, counts[name]) for name in COUNTS[role]}

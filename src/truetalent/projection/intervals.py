@@ -20,16 +20,9 @@ _LOG_COUNTS = np.log([0.1, 0.4, 1.5, 5, 15, 40, 120])
 _PRIOR_WEIGHT = 5
 
 
-def _weigh_knots(sizes: FloatArray, *, is_count: bool) -> FloatArray:
-    """Return the linear interpolation weights of `sizes` (knots by rows)."""
-    knots = _LOG_COUNTS if is_count else _LOG_TRIALS
-    logs = np.log(np.maximum(sizes, 1e-9))
-    return np.array([np.interp(logs, knots, unit) for unit in np.eye(len(knots))])
-
-
-def measure_time_excess(playing_time: FloatArray, expected: FloatArray) -> FloatArray:
-    """Return how far `playing_time` exceeds the `expected`, from -1 to 1."""
-    return np.asarray((playing_time - expected) / (playing_time + expected))
+def compute_knot_weights(values: FloatArray, knots: FloatArray) -> FloatArray:
+    """Return the linear interpolation weights of `values` (knots by rows)."""
+    return np.array([np.interp(values, knots, unit) for unit in np.eye(len(knots))])
 
 
 def fit_selection(errors: FloatArray, time_excess: FloatArray, weights: FloatArray) -> float:
@@ -44,20 +37,25 @@ def fit_quantiles(
     """Return the quantiles of standardized `errors` (knots by scores)."""
     probabilities = [NormalDist().cdf(score) for score in _SCORES]
     table = np.tile(_SCORES, (len(_LOG_TRIALS), 1))
-    for index, kernel in enumerate(weights * _weigh_knots(sizes, is_count=is_count)):
+    knots = _LOG_COUNTS if is_count else _LOG_TRIALS
+    for index, kernel in enumerate(weights * compute_knot_weights(np.log(sizes + 1e-9), knots)):
         if (total := kernel.sum()) > 0:
             quantiles = np.quantile(errors, probabilities, weights=kernel, method="inverted_cdf")
             table[index] += (quantiles - _SCORES) * total / (total + _PRIOR_WEIGHT)
     return table
 
 
-def interpolate_quantile(
-    table: FloatArray | None, probability: float, sizes: FloatArray, *, is_count: bool
+def interpolate_quantiles(
+    table: FloatArray | None, probabilities: FloatArray, sizes: FloatArray, *, is_count: bool
 ) -> FloatArray:
-    """Return each row's quantile of the standardized error, which is normal without a `table`."""
-    score = NormalDist().inv_cdf(probability)
+    """Return quantiles of the standardized error, which is normal without a `table`.
+
+    `sizes` and the result are `probabilities` by players.
+    """
+    scores = np.array([NormalDist().inv_cdf(probability) for probability in probabilities])
     if table is None:
-        return np.full(len(sizes), score)
-    inner = min(max(score, _SCORES[0]), _SCORES[-1])
-    quantiles = np.array([np.interp(inner, _SCORES, row) for row in table]) + score - inner
-    return np.asarray(quantiles @ _weigh_knots(sizes, is_count=is_count))
+        return scores[:, None] + np.zeros(sizes.shape)
+    excess = np.array([np.interp(scores, _SCORES, row - _SCORES) for row in table]).T
+    knots, logs = _LOG_COUNTS if is_count else _LOG_TRIALS, np.log(sizes + 1e-9)
+    rows = [np.interp(row, knots, values) for row, values in zip(logs, excess, strict=True)]
+    return np.asarray(scores[:, None] + rows)

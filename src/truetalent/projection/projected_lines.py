@@ -2,23 +2,28 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from truetalent.arrays import FloatArray
+from truetalent.arrays import BoolArray, FloatArray, NamedArrays, divide
 from truetalent.inference.distributions import compute_trial_covariance
+from truetalent.projection.counts import draw_other_counts
 from truetalent.projection.forecast import Forecast
-from truetalent.projection.intervals import (
-    INTERVAL_COUNTS,
-    interpolate_quantile,
-    measure_time_excess,
+from truetalent.projection.intervals import INTERVAL_COUNTS, interpolate_quantiles
+from truetalent.projection.line_draws import draw_event_counts, draw_talent, round_randomly
+from truetalent.projection.time_distribution import (
+    TIME_TABLE,
+    build_default_table,
+    compute_cell_weights,
+    interpolate_ratios,
 )
-from truetalent.roles import COUNTS
+from truetalent.roles import COUNTS, PLAYING_TIME
 from truetalent.stats.columns import add_stats, convert_base_bounds, read_input
 from truetalent.stats.events import League, count_events
 from truetalent.stats.formulas import WOBA_COUNTS
-from truetalent.stats.registry import CONSTANTS, STATS
+from truetalent.stats.registry import CONSTANTS, STATS, Stat
 
 # An event that a league never had still has this count in the variance of its rates.
 _MINIMUM_EVENT_COUNT = 0.5
@@ -26,6 +31,21 @@ _MINIMUM_EVENT_COUNT = 0.5
 _WOBA_TRIAL_SD, _RUN_VARIANCE_RATIO = 0.52, 2.1
 # The filter does not model counts such as steals, whose rates are known to about this many trials.
 _OTHER_COUNT_EVIDENCE = 1000
+# A pitcher who starts half of his games has a starter's distribution of playing time.
+_START_WEIGHT = 2
+# A Fibonacci lattice integrates over playing time and error, identically for every player.
+_POINT_COUNT, _LATTICE_STEP = 233, 144
+_TIME_PROBABILITIES = (np.arange(_POINT_COUNT) + 0.5) / _POINT_COUNT
+_ERROR_PROBABILITIES = _TIME_PROBABILITIES[np.arange(_POINT_COUNT) * _LATTICE_STEP % _POINT_COUNT]
+
+
+class _Events(NamedTuple):
+    """Event `counts` per PA or out, their positive `rates`, and the `covariance` of talent."""
+
+    counts: FloatArray
+    trials_per_unit: FloatArray
+    rates: FloatArray
+    covariance: FloatArray
 
 
 def _estimate_trial_sd(
@@ -50,7 +70,8 @@ class Projection:
     """A forecast of `season` in the run environment of `league`, of `league_trials` trials.
 
     `fallback_reason` says why Marcel replaced the default method. `playing_time` replaces the
-    forecast's, in PA or outs. `game_limit` is the most games that anyone has recently played.
+    forecast's, in PA or outs, for everyone or for each player whose value is not NaN. `game_limit`
+    and `time_limit` are the most games and playing time that anyone has recently had.
     """
 
     role: str
@@ -59,6 +80,7 @@ class Projection:
     league: League
     league_trials: float
     game_limit: float
+    time_limit: float
     fallback_reason: str | None = None
     playing_time: float | FloatArray | None = None
 
@@ -67,7 +89,8 @@ class Projection:
         """Unrounded counts, the run environment and every stat."""
         players, role = self.forecast.players, self.role
         if self.playing_time is not None:
-            players = players.with_columns(playing_time=np.full(players.height, self.playing_time))
+            times = np.where(self.is_time_fixed, self.playing_time, players["playing_time"])
+            players = players.with_columns(playing_time=times)
         constants = {
             name: pl.lit(self.league.constants.get(name), pl.Float64) for name in CONSTANTS[role]
         }
@@ -79,75 +102,190 @@ class Projection:
         return add_stats(counts, role)
 
     @cached_property
-    def error_scales(self) -> dict[str, tuple[FloatArray, FloatArray]]:
-        """Each interval stat's SD around its projection, and the sample size that shapes it."""
-        role, forecast = self.role, self.forecast
-        counts = count_events(self.lines, role)
-        trials = counts.sum(axis=1).clip(1e-3)
-        floor = _MINIMUM_EVENT_COUNT / max(self.league_trials, 1)
-        rates = np.maximum(counts / trials[:, None], floor)
-        rates /= rates.sum(axis=1, keepdims=True)
-        inverse_evidence = 0 if forecast.evidence is None else 1 / forecast.evidence
-        covariance = compute_trial_covariance(rates)
-        covariance *= (1 / trials + inverse_evidence)[:, None, None]
-        if forecast.covariance is not None:
-            covariance += forecast.covariance
-        dispersion = 1 / trials + (
-            inverse_evidence if forecast.evidence is not None else 1 / _OTHER_COUNT_EVIDENCE
-        )
-        scales = {}
-        for stat in STATS[role].values():
-            if stat.base is None:
-                others = {name: read_input(self.lines, name) / trials for name in stat.other_counts}
-                others["park_factor"] = self.lines["park_factor"].to_numpy()
-                variance = self.league.compute_variance(
-                    stat, rates, covariance, dispersion, **others
-                )
-                scales[stat.name] = (
-                    np.sqrt(np.where(np.isfinite(variance), variance, np.nan).clip(1e-12)),
-                    trials,
-                )
-        if forecast.evidence is not None:
-            name, trial_sd = _estimate_trial_sd(self.lines, role, trials)
-            sd = trial_sd * np.sqrt(1 / trials + inverse_evidence)
-            scales[name] = np.where(np.isnan(sd), scales[name][0], sd), trials
-        for name in INTERVAL_COUNTS[role]:
-            mean = self.lines[name].to_numpy()
-            variance = np.maximum(mean, floor * trials) * (1 + trials * inverse_evidence)
-            scales[name] = np.sqrt(variance + 0.01), mean
-        return scales
+    def is_time_fixed(self) -> BoolArray:
+        """Whether `playing_time` replaces each player's."""
+        fixed = np.nan if self.playing_time is None else self.playing_time
+        return ~np.isnan(np.full(self.forecast.players.height, fixed))
 
     @cached_property
-    def time_excess(self) -> FloatArray:
-        """How far each line's playing time exceeds the forecast's."""
-        times = (frame["playing_time"].to_numpy() for frame in (self.lines, self.forecast.players))
-        return measure_time_excess(*times)
+    def time_cells(self) -> FloatArray:
+        """Each player's weights on the rows of a table of playing time."""
+        shares = self.lines["playing_time"].to_numpy() / self.time_limit
+        start_shares = np.ones(len(shares))
+        if self.role == "pitching":
+            starts = (self.lines["gs"] / self.lines["g"]).to_numpy()
+            start_shares = np.nan_to_num(_START_WEIGHT * starts, nan=1).clip(0, 1)
+        return compute_cell_weights(shares, start_shares)
+
+    def compute_times(self, probabilities: FloatArray, scale: FloatArray | float = 1) -> FloatArray:
+        """Return quantiles of playing time, times `scale`. `probabilities` has one row for each."""
+        time = self.lines["playing_time"].to_numpy()
+        table = self.forecast.calibration.get(TIME_TABLE)
+        quantiles = (build_default_table() if table is None else table).T @ self.time_cells
+        times = scale * time * interpolate_ratios(quantiles, probabilities)
+        return np.where(self.is_time_fixed, time, times.clip(0, np.maximum(self.time_limit, time)))
+
+    @cached_property
+    def possible_times(self) -> FloatArray:
+        """Equally likely playing times, one row for each point of the lattice."""
+        return self.compute_times(_TIME_PROBABILITIES[:, None])
+
+    @cached_property
+    def _events(self) -> _Events:
+        forecast = self.forecast
+        counts = count_events(forecast.players, self.role)
+        trials_per_unit = counts.sum(axis=1).clip(1e-3)
+        rates = np.maximum(counts / trials_per_unit[:, None], self._minimum_rate)
+        rates /= rates.sum(axis=1, keepdims=True)
+        covariance = compute_trial_covariance(rates) * self._inverse_evidence[:, None, None]
+        if forecast.covariance is not None:
+            covariance += forecast.covariance
+        return _Events(counts, trials_per_unit, rates, covariance)
+
+    @property
+    def _minimum_rate(self) -> float:
+        return _MINIMUM_EVENT_COUNT / max(self.league_trials, 1)
+
+    @cached_property
+    def _inverse_evidence(self) -> FloatArray:
+        evidence = self.forecast.evidence
+        return np.zeros(self.forecast.players.height) if evidence is None else 1 / evidence
+
+    @cached_property
+    def _variances(self) -> dict[str, tuple[FloatArray, FloatArray]]:
+        """Each base stat's variance from the uncertainty of talent, and from one trial."""
+        _, trials_per_unit, rates, covariance = self._events
+        players, has_evidence = self.forecast.players, self.forecast.evidence is not None
+        dispersion = self._inverse_evidence if has_evidence else 1 / _OTHER_COUNT_EVIDENCE
+        trial_covariance, variances = compute_trial_covariance(rates), {}
+        for stat in STATS[self.role].values():
+            if stat.base is None:
+                others = {n: read_input(players, n) / trials_per_unit for n in stat.other_counts}
+                others["park_factor"] = players["park_factor"].to_numpy()
+                variances[stat.name] = (
+                    self.league.compute_variance(stat, rates, covariance, dispersion, **others),
+                    self.league.compute_variance(stat, rates, trial_covariance, 1, **others),
+                )
+        if has_evidence:
+            trials = trials_per_unit * self.lines["playing_time"].to_numpy()
+            name, sd = _estimate_trial_sd(self.lines, self.role, trials)
+            talent, trial = variances[name]
+            variances[name] = (
+                np.where(np.isnan(sd), talent, sd**2 * dispersion),
+                np.where(np.isnan(sd), trial, sd**2),
+            )
+        return variances
+
+    @property
+    def interval_names(self) -> tuple[str, ...]:
+        """The base stats and the counts whose errors are calibrated at a given playing time."""
+        return (*self._variances, *INTERVAL_COUNTS[self.role])
+
+    def compute_error_scale(self, name: str, times: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """Return the SD of one of `interval_names` at `times`, and the size that shapes it."""
+        trials = (times * self._events.trials_per_unit).clip(1e-3)
+        if name in self._variances:
+            talent, trial = self._variances[name]
+            variance = talent + trial / trials
+            return np.sqrt(np.where(np.isfinite(variance), variance, np.nan).clip(1e-12)), trials
+        mean = times * self.forecast.players[name].to_numpy()
+        variance = np.maximum(mean, self._minimum_rate * trials)
+        return np.sqrt(variance * (1 + trials * self._inverse_evidence) + 0.01), mean
+
+    def measure_time_excess(self, times: FloatArray) -> FloatArray:
+        """Return how far `times` exceed the forecast's playing time, from -1 to 1."""
+        expected = self.forecast.players["playing_time"].to_numpy()
+        return divide(times - expected, times + expected)
+
+    def _compute_errors(
+        self, name: str, probabilities: FloatArray, times: FloatArray
+    ) -> FloatArray:
+        """Return the error's quantile for each of `probabilities`, at the same row of `times`."""
+        calibration, (sd, sizes) = self.forecast.calibration, self.compute_error_scale(name, times)
+        shift = calibration.get(f"selection/{name}", 0) * self.measure_time_excess(times)
+        table, is_count = calibration.get(f"quantiles/{name}"), name not in self._variances
+        scores = interpolate_quantiles(table, probabilities, sizes, is_count=is_count)
+        return np.asarray(sd * (shift + scores))
+
+    def _list_tails(self, interval: float) -> tuple[FloatArray, FloatArray]:
+        """Return the probabilities of a central interval's bounds, and the playing time at each."""
+        tail = max(0.5 - interval / 2, 1e-12)
+        return np.array([tail, 1 - tail]), np.tile(self.lines["playing_time"].to_numpy(), (2, 1))
+
+    def compute_total_bounds(
+        self, name: str, interval: float, unit_value: FloatArray, slope: FloatArray | None = None
+    ) -> FloatArray:
+        """Return the bounds of a total of `unit_value` per PA or out, over possible playing times.
+
+        The total is the count `name`, or rises by `slope` per PA or out with the stat `name`.
+        """
+
+        def compute_totals(probabilities: FloatArray, times: FloatArray) -> FloatArray:
+            weight = times > 0 if slope is None else times * slope
+            return times * unit_value + weight * self._compute_errors(name, probabilities, times)
+
+        tails, times = self._list_tails(interval)
+        bounds = compute_totals(tails, times)
+        if not self.is_time_fixed.all():
+            totals = np.sort(compute_totals(_ERROR_PROBABILITIES, self.possible_times), axis=0)
+            mixed = totals[(tails * _POINT_COUNT).astype(np.intp)]
+            bounds = np.where(self.is_time_fixed, bounds, mixed)
+        return bounds
+
+    def _find_limits(self, stat: Stat) -> tuple[float, float]:
+        """Return the range of a stat. FIP, which estimates an ERA, is not negative."""
+        lowest = -np.inf if stat.is_signed and stat.name != "fip" else 0
+        if stat.kind == "proportion":
+            return lowest, 1
+        if stat.kind == "nonlinear" or stat.other_counts or "park_factor" in stat.inputs:
+            return lowest, np.inf
+        highest = np.fmax.reduce(self.league.evaluate(stat, np.eye(len(self.league.rates))))
+        return lowest, np.inf if np.isnan(highest) else highest
 
     def compute_bounds(self, name: str, interval: float) -> tuple[FloatArray, FloatArray]:
-        """Return the central interval of one of `error_scales`, which contains the projection."""
-        calibration = self.forecast.calibration
-        table = calibration.get(f"quantiles/{name}")
-        shift = calibration.get(f"selection/{name}", 0) * self.time_excess
-        sd, sizes = self.error_scales[name]
-        mean, is_count = self.lines[name].to_numpy(), name in INTERVAL_COUNTS[self.role]
-        lower, upper = (
-            mean + sd * (shift + interpolate_quantile(table, probability, sizes, is_count=is_count))
-            for probability in (0.5 - interval / 2, 0.5 + interval / 2)
-        )
-        stat = STATS[self.role].get(name)
-        return (
-            np.clip(lower, -np.inf if stat and stat.is_signed else 0, mean),
-            np.clip(upper, mean, 1 if stat and stat.kind == "proportion" else np.inf),
-        )
+        """Return the central interval of a stat, a count of `INTERVAL_COUNTS` or playing time.
+
+        It contains the projection. A rate's interval is at the playing time of `lines`.
+        """
+        stat, (tails, times) = STATS[self.role].get(name), self._list_tails(interval)
+        if stat and stat.base is not None:
+            return convert_base_bounds(self.lines, stat, *self.compute_bounds(stat.base, interval))
+        mean, (lowest, highest) = self.lines[name].to_numpy(), (0.0, np.inf)
+        if stat:
+            lower, upper = mean + self._compute_errors(name, tails, times)
+            lowest, highest = self._find_limits(stat)
+        elif name == PLAYING_TIME[self.role]:
+            lower, upper = self.compute_times(tails[:, None])
+        else:
+            unit_value = self.forecast.players[name].to_numpy()
+            lower, upper = self.compute_total_bounds(name, interval, unit_value)
+        return np.minimum(lower.clip(lowest), mean), np.maximum(upper.clip(max=highest), mean)
 
     def add_intervals(self, interval: float) -> pl.DataFrame:
-        """Return `lines` with `<stat>_lower` and `<stat>_upper`."""
-        bounds = {name: self.compute_bounds(name, interval) for name in self.error_scales}
-        for stat in STATS[self.role].values():
-            if stat.base is not None:
-                bounds[stat.name] = convert_base_bounds(self.lines, stat, *bounds[stat.base])
+        """Return `lines` with `<name>_lower` and `<name>_upper`."""
+        stats = sorted(STATS[self.role], key=lambda name: STATS[self.role][name].base is not None)
         return self.lines.with_columns(
             pl.Series(f"{name}_{side}", bound, nan_to_null=True)
-            for name, pair in bounds.items()
-            for side, bound in zip(("lower", "upper"), pair, strict=True)
+            for name in (*stats, *INTERVAL_COUNTS[self.role], PLAYING_TIME[self.role])
+            for side, bound in zip(
+                ("lower", "upper"), self.compute_bounds(name, interval), strict=True
+            )
         )
+
+    def draw_lines(self, draw_count: int, generator: np.random.Generator) -> NamedArrays:
+        """Return each count in possible seasons (draws by rows of `lines`), NaN if unrecorded.
+
+        Talent, luck and any playing time that is not fixed all vary. Counts are integers.
+        """
+        role, (counts, trials_per_unit, _, covariance) = self.role, self._events
+        expected = {name: self.lines[name].to_numpy() for name in COUNTS[role]}
+        scale = divide(self.lines["playing_time"].to_numpy(), self.possible_times.mean(axis=0))
+        times = self.compute_times(generator.random((draw_count, len(counts))), scale)
+        totals = times = round_randomly(times, generator)
+        rates = counts / trials_per_unit[:, None]
+        if role == "pitching":
+            # Double plays and outs on the bases retire no further batter.
+            totals = round_randomly(times * counts[:, :2].sum(axis=1).clip(0, 1), generator)
+        talent = draw_talent(rates, covariance, draw_count, generator)
+        drawn = draw_event_counts(role, talent, totals, generator) | {PLAYING_TIME[role]: times}
+        return draw_other_counts(role, drawn, expected, self.game_limit, generator)

@@ -86,10 +86,13 @@ def _calibrate_intervals(
         recent = select_recent_lines(lines, season)
         projection, actual = link_outcomes(build_projection(recent, season, forecast), outcomes)
         weights = _weigh_seasons(np.full(actual.height, season), last_season)
-        for name, (sd, sizes) in projection.error_scales.items():
+        times = projection.lines["playing_time"].to_numpy()
+        time_excess = projection.measure_time_excess(times)
+        for name in projection.interval_names:
+            sd, sizes = projection.compute_error_scale(name, times)
             errors = (actual[name] - projection.lines[name]).to_numpy() / sd
             samples.setdefault(name, []).append(
-                np.array([errors, projection.time_excess, sizes, weights])[:, np.isfinite(errors)]
+                np.array([errors, time_excess, sizes, weights])[:, np.isfinite(errors)]
             )
     calibration = {}
     for name, parts in samples.items():

@@ -14,6 +14,7 @@ from truetalent.projection.advance import forecast_multi_season
 from truetalent.projection.forecast import HISTORY_SEASON_COUNT, Forecast
 from truetalent.projection.marcel import MARCEL, forecast_marcel
 from truetalent.projection.projected_lines import Projection
+from truetalent.projection.time_distribution import TIME_TABLE, TIME_TABLE_SHAPE
 from truetalent.roles import PLAYING_TIME
 from truetalent.stats.events import count_events, summarize_league
 from truetalent.stats.parks import derive_park_factors
@@ -58,6 +59,8 @@ def build_projection(recent: PlayerSeasons, season: int, forecast: Forecast) -> 
         latest = whole.sort("season").group_by("player_id").agg(kept=remainder * time.last())
         players = players.join(latest, on="player_id", how="left", maintain_order="left")
         players = players.with_columns(playing_time=pl.coalesce("kept", "playing_time"))
+        constant = {TIME_TABLE: np.ones(TIME_TABLE_SHAPE)}
+        forecast = replace(forecast, calibration={**forecast.calibration, **constant})
     games = whole.select(pl.col("g").max()).item() or np.inf
     return Projection(
         role,
@@ -66,6 +69,7 @@ def build_projection(recent: PlayerSeasons, season: int, forecast: Forecast) -> 
         summarize_league(league, role),
         count_events(league, role).sum(),
         games * remainder,
+        max(whole.select(time.max()).item() or 0, 1) * remainder,
     )
 
 

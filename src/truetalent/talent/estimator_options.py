@@ -49,6 +49,7 @@ def choose_estimator(
     population_min_trials: int | None = None,
     one_season_options: Mapping[str, object] | None = None,
     uses_history: bool = True,
+    look_ahead: bool = True,
     **birnbaum_settings: Any,
 ) -> EstimatorChoice:
     """Validate the options. One that only one method has selects that method.
@@ -82,7 +83,9 @@ def choose_estimator(
     options = {"prior": None if choice == "fitted" else choice, "prior_by": prior_by, **settings}
     one_season_options = one_season_options or {}
     if method is None:
-        default = DefaultEstimator(uses_history and not any(one_season_options.values()))
+        default = DefaultEstimator(
+            uses_history and not any(one_season_options.values()), look_ahead
+        )
         return EstimatorChoice(implied or default, input_paths)
     if isinstance(method, TalentEstimator):
         refuse_options("where `method` is an estimator", **options)
@@ -92,6 +95,8 @@ def choose_estimator(
         if implied and name != (choice.method if isinstance(choice, Prior) else implied.name):
             refuse_options(f"to the {name} method", **options)
         estimator = implied or ESTIMATORS[name]()
+        if name == MultiSeasonEstimator.name:
+            estimator = MultiSeasonEstimator(look_ahead)
     if isinstance(estimator, MultiSeasonEstimator):
         refuse_options("to the multi-season method", **one_season_options)
     return EstimatorChoice(estimator, input_paths)

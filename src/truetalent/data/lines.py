@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import polars as pl
 
 from truetalent.data.dataset import Dataset
-from truetalent.data.schema import FIELD_POSITIONS, PLAYER_SEASON, SCHEMAS
+from truetalent.data.schema import EXTERNAL_IDENTIFIERS, FIELD_POSITIONS, PLAYER_SEASON, SCHEMAS
 from truetalent.roles import COUNTS, OPTIONAL_COUNTS, PLAYING_TIME
 
 type Seasons = Collection[int | None] | None
@@ -25,6 +25,8 @@ SEPARATE_LEAGUES = (
 _LAST_SEPARATE_SEASON = 1948
 # A position player with 20 innings or 2 starts is a two-way player, in both populations.
 _TWO_WAY_OUTS, _TWO_WAY_STARTS = 60, 2
+# So is a pitcher with this share of the plate appearances of the season's leader.
+_REGULAR_SHARE = 0.5
 
 
 def match_seasons(seasons: Seasons) -> pl.Expr:
@@ -125,13 +127,17 @@ def add_role_flags(dataset: Dataset, lines: pl.DataFrame, role: str) -> pl.DataF
     is_two_way = (pl.sum("outs") >= _TWO_WAY_OUTS) | (pl.sum("gs") >= _TWO_WAY_STARTS)
     totals: dict[str, dict[str, pl.Expr]] = {
         "pitching": {"_games_pitched": games, "_is_two_way": is_two_way},
-        "batting": {"_games": games},
+        "batting": {"_games": games, "_pa": pl.sum("pa")},
     }
     flagged = lines.lazy()
     for table_name, columns in totals.items():
         table = dataset.get_table(table_name).lazy().filter(is_selected)
+        table = table.group_by(PLAYER_SEASON).agg(**columns)
+        if table_name == "batting":
+            is_regular = pl.col("_pa") > _REGULAR_SHARE * pl.max("_pa").over("season")
+            table = table.with_columns(_is_regular=is_regular).drop("_pa")
         flagged = flagged.join(
-            table.group_by(PLAYER_SEASON).agg(**columns),
+            table,
             on=PLAYER_SEASON,
             how="left",
             nulls_equal=True,
@@ -143,10 +149,12 @@ def add_role_flags(dataset: Dataset, lines: pl.DataFrame, role: str) -> pl.DataF
         pl.lit(role == "batting"),
     )
     is_pitcher = ~is_batter | pl.col("_is_two_way").fill_null(False)
-    is_in_role = is_batter if role == "batting" else is_pitcher
+    is_in_role = (
+        is_batter | pl.col("_is_regular").fill_null(False) if role == "batting" else is_pitcher
+    )
     return (
         flagged.with_columns(is_batter=is_batter, is_in_role=is_in_role)
-        .drop("_games", "_games_pitched", "_is_two_way")
+        .drop("_games", "_games_pitched", "_is_two_way", "_is_regular")
         .collect()
     )
 
@@ -159,7 +167,7 @@ def compute_birth_season(year: pl.Expr, month: pl.Expr) -> pl.Expr:
 def _add_identity(dataset: Dataset, lines: pl.DataFrame) -> pl.DataFrame:
     """Fill `name`, `age` (on June 30) and primary `position` in flagged lines; add identifiers."""
     people = dataset.get_table("people").select(
-        "player_id", "bbref_id", "retro_id", "birth_year", "birth_month", _name="name"
+        "player_id", *EXTERNAL_IDENTIFIERS, "birth_year", "birth_month", _name="name"
     )
     game_columns = [f"g_{position.lower()}" for position in FIELD_POSITIONS]
     most_games = pl.max_horizontal(game_columns)

@@ -75,7 +75,7 @@ def _derive_weights(totals: pl.DataFrame) -> pl.DataFrame:
 
 def _derive_league_woba(stints: pl.DataFrame, weights: pl.DataFrame) -> pl.DataFrame:
     woba, trials = build_stat_column(_WOBA), build_column(_WOBA.trials).fill_null(pl.col("pa"))
-    is_batter = pl.col("is_batter") if "is_batter" in stints.columns else pl.lit(True)
+    is_batter = pl.col("is_in_role") if "is_in_role" in stints.columns else pl.lit(True)
     return (
         stints.lazy()
         .join(weights.lazy(), on=ENVIRONMENT_KEYS, nulls_equal=True, maintain_order="left")
@@ -93,7 +93,7 @@ def _derive_league_woba(stints: pl.DataFrame, weights: pl.DataFrame) -> pl.DataF
 def derive_batting_environment(stints: pl.DataFrame) -> pl.DataFrame:
     """Return linear weights and wOBA constants, scaled so that league wOBA equals league OBP.
 
-    The `batter_` constants exclude the stints whose optional `is_batter` column is false.
+    The `batter_` constants exclude the stints whose optional `is_in_role` column is false.
     """
     line = Line(pl.col)
     weights = _derive_weights(_sum_batting_totals(stints))
@@ -146,7 +146,7 @@ def _derive_constants(dataset: Dataset, role: str, stints: pl.DataFrame) -> pl.D
     else:
         stints = add_role_flags(dataset, stints, role)
         environment = derive_batting_environment(stints)
-        time = pl.when(pl.col("is_batter") | ~pl.col("is_batter").any()).then(time)
+        time = pl.when(pl.col("is_in_role") | ~pl.col("is_in_role").any()).then(time)
     rates = {f"league_{name}": compute_rate(get_input_column(name), time) for name in COUNTS[role]}
     return add_environment(environment, stints.group_by(ENVIRONMENT_KEYS).agg(**rates))
 

@@ -33,7 +33,7 @@ def select_role_stints(dataset: Dataset, role: str, seasons: Seasons) -> pl.Data
     stints = add_role_flags(dataset, select_stints(dataset, role, seasons), role)
     if role == "pitching":
         return stints.with_columns(is_average_separate=False)
-    is_pitcher = ~pl.col("is_batter")
+    is_pitcher = ~pl.col("is_in_role")
     pitcher_count = (is_pitcher & (pl.col(PLAYING_TIME[role]) > 0)).sum().over(ENVIRONMENT_KEYS)
     return stints.with_columns(
         is_average_separate=is_pitcher & (pitcher_count >= _MINIMUM_PITCHERS_AT_BAT)

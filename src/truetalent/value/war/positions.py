@@ -71,6 +71,8 @@ def add_position_rates(dataset: Dataset, stints: pl.DataFrame, seasons: Seasons)
     fielded = _compute_mean_rate(pl.col("_runs").fill_null(0), pl.col("_games").fill_null(0))
     return stints.with_columns(
         position_rate=pl.coalesce(
+            # His games on the mound are in no other position's count.
+            pl.when(pl.col("is_in_role") & ~pl.col("is_batter")).then(_POSITION_RUNS["P"]),
             "position_rate",
             get_position_rate(pl.col("position")),
             pl.when(has_fielding).then(fielded),

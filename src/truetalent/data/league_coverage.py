@@ -1,0 +1,71 @@
+"""Whether a dataset holds a whole league, and its union with the league that it is part of."""
+
+from dataclasses import replace
+from functools import partial
+
+import polars as pl
+
+from truetalent.data.dataset import Dataset, memoize
+from truetalent.data.schema import PLAYER_SEASON
+from truetalent.roles import PLAYING_TIME
+
+# One team's playing time is 9 to 15 times its leader's, and two teams' at least 18 times.
+_SINGLE_TEAM_RATIO = 18
+# Less playing time than one lineup's or rotation's is a handful of players, whatever their teams.
+_HANDFUL_RATIO = {"batting": 8, "pitching": 4}
+# In a whole league, over a twentieth of the players have under a sixth of the leader's time.
+_PART_TIME_QUANTILE, _PART_TIME_SHARE = 0.05, 1 / 6
+# In a season with fewer PA or outs than this, teams of full size may have no part-timers.
+_LONG_SEASON_TIME = 300
+_MINIMUM_TEAM_SIZE = {"batting": 8, "pitching": 2}
+
+
+@memoize
+def find_partial_seasons(dataset: Dataset, role: str) -> frozenset[int | None]:
+    """Return the seasons in which the role's lines are only leaders, one team or a few players.
+
+    A season in progress has the league of the season before.
+    """
+    if dataset.is_builtin:
+        return frozenset()
+    time, team_count = pl.col("time"), pl.first("team_count")
+    has_teams = pl.when(team_count == 0).then(time.sum() >= _SINGLE_TEAM_RATIO * time.max())
+    has_teams = has_teams.otherwise(
+        (team_count > 1) & (time.sum() >= _HANDFUL_RATIO[role] * time.max())
+    )
+    has_part_timers = time.quantile(_PART_TIME_QUANTILE) < _PART_TIME_SHARE * time.max()
+    has_full_teams = (pl.len() >= _MINIMUM_TEAM_SIZE[role] * team_count) & (
+        time.max() < _LONG_SEASON_TIME
+    )
+    flags = (
+        dataset.get_table(role)
+        .select(*PLAYER_SEASON, "team", time=PLAYING_TIME[role])
+        .filter(time > 0)
+        .with_columns(team_count=pl.col("team").drop_nulls().n_unique().over("season"))
+        .group_by(PLAYER_SEASON)
+        .agg(time.sum(), team_count)
+        .group_by("season")
+        .agg(is_league=has_teams & (has_part_timers | has_full_teams))
+    )
+    seasons = set(flags.filter(is_league=False)["season"])
+    if (current := dataset.season_in_progress) is not None:
+        earlier = flags.filter(pl.col("season") < current)["season"].max()
+        seasons = seasons | {current} if earlier in seasons else seasons - {current}
+    return frozenset(seasons)
+
+
+def _merge_tables(dataset: Dataset, league: Dataset, table_name: str) -> pl.DataFrame:
+    own, others = dataset.get_table(table_name), league.get_table(table_name)
+    keys = [key for key in PLAYER_SEASON if key in own.columns]
+    keys += ["team"] if table_name == "teams" else []
+    others = others.join(own, on=keys, how="anti", nulls_equal=True, maintain_order="left")
+    return pl.concat([others, own], how="diagonal_relaxed")
+
+
+def merge_datasets(dataset: Dataset, league: Dataset) -> Dataset:
+    """Return `dataset` with the rows of `league` for every other player-season or team."""
+    table_names = (*dataset.loaders, *league.loaders)
+    return replace(
+        dataset,
+        loaders={name: partial(_merge_tables, dataset, league, name) for name in table_names},
+    )

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from truetalent.data.dataset import Dataset
+from truetalent.data.schema import drop_undownloaded_columns
 from truetalent.output_files import (
     CHART_EXTENSIONS,
     TABLE_EXTENSIONS,
@@ -67,6 +68,7 @@ class Result:
     details: Mapping[str, Result] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "frame", drop_undownloaded_columns(self.frame))
         object.__setattr__(self, "notes", tuple(filter(None, dict.fromkeys(self.notes))))
 
     def add_sources(self, *datasets: Dataset, paths: Sequence[Path] = ()) -> Result:

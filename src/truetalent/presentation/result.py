@@ -51,6 +51,7 @@ class Result:
         display_frame: Rows that replace `frame` in tables only.
         default_top: The number of rows that a table shows.
         details: Further tables, by name.
+        workbook: The function that lays out an .xlsx file, in place of one sheet of `frame`.
     """
 
     frame: pl.DataFrame
@@ -66,6 +67,7 @@ class Result:
     display_frame: pl.DataFrame | None = None
     default_top: int = DEFAULT_TOP
     details: Mapping[str, Result] = field(default_factory=dict)
+    workbook: Callable[[Result], bytes] | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "frame", drop_undownloaded_columns(self.frame))
@@ -103,7 +105,11 @@ class Result:
     def write(self, path: OutputPath) -> None:
         """Write every row to `path`, as .csv, .json, .xlsx or .parquet."""
         path = check_output_path(path, TABLE_EXTENSIONS, self.input_paths)
-        write_atomically(path, serialize_frame(self.frame, path.suffix[1:].lower()))
+        file_format = path.suffix[1:].lower()
+        if file_format == "xlsx" and self.workbook is not None:
+            write_atomically(path, self.workbook(self))
+        else:
+            write_atomically(path, serialize_frame(self.frame, file_format))
 
     def list_notes(self) -> list[str]:
         """Return the population statement and the caveats."""

@@ -1,0 +1,71 @@
+"""`auction`: what should I bid for him in my fantasy league?"""
+
+from truetalent.api.selection import load_history, resolve_role
+from truetalent.data.row_filter import RowFilter
+from truetalent.options import (
+    DEFAULT_INTERVAL,
+    Names,
+    SeasonOption,
+    check_choice,
+    check_integer,
+    check_interval,
+    split_names,
+)
+from truetalent.presentation.parameters import document_parameters
+from truetalent.presentation.result import Result
+from truetalent.presentation.results.auction_result import present_auction
+from truetalent.projection.season_projections import PROJECTION_METHODS
+from truetalent.projection.single_projection import project_league
+from truetalent.providers.arguments import ColumnMap
+from truetalent.providers.sources import Data
+from truetalent.value.auction.auction_rows import price_players
+from truetalent.value.auction.eligibility import select_priced_rows
+from truetalent.value.auction.league_rules import (
+    DEFAULT_BUDGET,
+    DEFAULT_TEAMS,
+    NamedNumbers,
+    define_league,
+)
+
+
+@document_parameters
+def compute_auction_values(
+    *,
+    season: SeasonOption = None,
+    data: Data = None,
+    method: str | None = None,
+    league: Names = None,
+    teams: int = DEFAULT_TEAMS,
+    budget: float = DEFAULT_BUDGET,
+    hitter_share: float | None = None,
+    roster: NamedNumbers = None,
+    categories: Names = None,
+    points: NamedNumbers = None,
+    seed: int = 0,
+    interval: float = DEFAULT_INTERVAL,
+    team: Names = None,
+    player: Names = None,
+    position: Names = None,
+    sort: str | None = None,
+    update: Data = None,
+    column: ColumnMap = None,
+    encoding: str | None = None,
+) -> Result:
+    """Price hitters and pitchers above the replacement level of a fantasy league.
+
+    The rows have `dollars`, each category's dollars, `dollars_lower`, `dollars_upper` and the
+    projected categories. The drafted players have a `slot`, cost $1 or more, and spend the whole
+    budget. An .xlsx file is a draft sheet.
+    """
+    check_interval(interval)
+    check_integer("seed", seed, 0, 2**63)
+    method = method and check_choice("method", method, PROJECTION_METHODS)
+    rules = define_league(teams, budget, hitter_share, roster, categories, points)
+    dataset, leagues = load_history(data, None, update, column, encoding), split_names(league)
+    projections = [
+        project_league(dataset, resolve_role(dataset, [role]), season, method, leagues)
+        for role in rules.slots
+    ]
+    rows = price_players(dataset, projections, rules, leagues, interval, seed)
+    shown = select_priced_rows(dataset, rows, RowFilter(team, player, position))
+    return present_auction(dataset, shown, projections, rules, sort, interval)

@@ -1,0 +1,1 @@
+"""Dollar values in a fantasy league."""

@@ -18,7 +18,7 @@ from truetalent.presentation.text_table import Column
 from truetalent.projection.projected_lines import Projection
 from truetalent.value.auction.auction_rows import TIME_COLUMNS
 from truetalent.value.auction.eligibility import OUTFIELD, match_slot
-from truetalent.value.auction.league_rules import FantasyLeague
+from truetalent.value.auction.league_rules import PITCHER_SLOTS, FantasyLeague
 
 _PRICE_COLUMNS = (
     PLAYER_COLUMN,
@@ -81,8 +81,8 @@ def present_auction(
     labels = pl.col("positions").list.eval(pl.element().replace(merged))
     rows = rows.with_columns(position=labels.list.unique(maintain_order=True).list.join("/"))
     groups = {slot: rows.filter(match_slot(slot))["player_id"].to_list() for slot in _GROUPS}
-    others = rows.filter(~pl.any_horizontal(map(match_slot, _GROUPS)))
-    groups["UTIL"] = others["player_id"].to_list()
+    is_fielder = pl.any_horizontal(match_slot(s) for s in _GROUPS if s not in PITCHER_SLOTS)
+    groups["UTIL"] = rows.filter(match_slot("UTIL") & ~is_fielder)["player_id"].to_list()
     dollars = list(_list_dollar_columns(league))
     projected = {role: list(_list_projected_columns(league, role)) for role in league.slots}
     frame = rows.select(

@@ -8,14 +8,16 @@ import truetalent as tt
 from truetalent.inference.hierarchy import SPREAD_SAMPLE_SIZE
 
 
-def shrink(successes, trials, **options):
+def shrink(successes, trials, method="beta-binomial", **options):
     frame = pl.DataFrame({"made": successes, "tried": trials})
-    return tt.shrink_rates(frame, successes="made", trials="tried", **options)
+    return tt.shrink_rates(frame, successes="made", trials="tried", method=method, **options)
 
 
 def shrink_means(means, errors, **options):
     frame = pl.DataFrame({"value": means, "error": errors})
-    return tt.shrink_rates(frame, mean="value", standard_error="error", **options)
+    return tt.shrink_rates(
+        frame, mean="value", standard_error="error", method="beta-binomial", **options
+    )
 
 
 def test_beta_binomial_matches_scipy_maximum_likelihood():
@@ -63,7 +65,7 @@ def test_intervals_cover_on_twelve_rows(prior_size, trial_range):
 @pytest.mark.parametrize(
     ("successes", "pooled"), [([0] * 12, 0.0), ([40] * 11 + [0], 1.0), ([10] * 11 + [0], 0.25)]
 )
-@pytest.mark.parametrize("method", ["beta-binomial", "birnbaum"])
+@pytest.mark.parametrize("method", ["adaptive", "beta-binomial", "birnbaum"])
 def test_degenerate_populations_stay_finite_and_uncertain(successes, pooled, method):
     rows = shrink(successes, [40] * 11 + [0], method=method).to_polars()
     assert rows["estimate"].to_numpy() == pytest.approx(pooled, abs=0.02)
@@ -99,7 +101,9 @@ def test_covariates_and_spread_are_recovered(row_count):
     frame = pl.DataFrame(
         {"s": generator.binomial(trials, talent), "n": trials, "size": size, "group": group}
     )
-    result = tt.shrink_rates(frame, successes="s", trials="n", prior_by=["size", "group"])
+    result = tt.shrink_rates(
+        frame, successes="s", trials="n", prior_by=["size", "group"], method="beta-binomial"
+    )
     rows, is_unseen = result.to_polars(), trials == 0
     assert result.prior.model.nodes.best_spread**-2 - 1 == pytest.approx(60, rel=0.1)
     assert rows["estimate"].to_numpy()[is_unseen] == pytest.approx(mean[is_unseen], abs=0.01)

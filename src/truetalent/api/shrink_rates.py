@@ -8,7 +8,7 @@ from truetalent.presentation.result import Result
 from truetalent.presentation.results.shrinkage_result import present_shrinkage
 from truetalent.providers.arguments import Source, list_paths
 from truetalent.providers.generic_table import read_table
-from truetalent.talent.estimator_options import choose_estimator
+from truetalent.talent.estimator_options import choose_table_estimator
 from truetalent.talent.prior_files import PriorOption, save_fitted_prior
 from truetalent.talent.shrinkage import (
     add_estimates,
@@ -46,12 +46,10 @@ def shrink_rates(
     names = [name for name in (successes, trials, mean, standard_error) if name is not None]
     if len(names) != 2 or is_binomial != (trials is not None):
         raise InputError("Give either `successes` and `trials`, or `mean` and `standard_error`.")
-    method = method and check_choice("method", method, ("beta-binomial", "birnbaum"))
+    method = method and check_choice("method", method, ("adaptive", "beta-binomial", "birnbaum"))
     if not is_binomial and (method == "birnbaum" or min_trials or population_min_trials):
         raise InputError("The birnbaum method and trial minimums need `successes` and `trials`.")
-    estimator, paths = choose_estimator(
-        method, prior=prior, prior_by=prior_by, population_min_trials=population_min_trials
-    )
+    estimator, paths = choose_table_estimator(method, prior, prior_by, population_min_trials)
     covariates = list_prior_columns(estimator)
     table = read_table(data, required=[*names, *covariates], encoding=encoding)
     sample = read_sample(table, names, covariates, is_binomial=is_binomial)

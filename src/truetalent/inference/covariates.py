@@ -2,14 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
+import scipy
 
 from truetalent.arrays import FloatArray
 from truetalent.errors import InputError
 
-_GROUP_LIMIT = 100
+# A NumPy array or, for many rows and groups, a SciPy CSR array.
+type Design = Any
+
+_GROUP_LIMIT, _DENSE_CELL_LIMIT = 100, 200_000
 
 
 @dataclass(frozen=True)
@@ -49,23 +54,50 @@ def fit_covariates(frame: pl.DataFrame) -> tuple[Covariate, ...]:
     return tuple(covariates)
 
 
-def build_design_matrix(frame: pl.DataFrame | None, covariates: Sequence[Covariate]) -> FloatArray:
-    """Return an intercept and the encoded columns; a single row if there are no covariates.
+def encode_covariates(
+    frame: pl.DataFrame | None, covariates: Sequence[Covariate]
+) -> list[FloatArray]:
+    """Return each column of `frame` as standardized numbers, or as groups counted from the last.
 
-    `frame` has one column per covariate. A null number is the mean,
-    and a null or unknown group has no group effect.
+    A null number is the mean, and a null or unknown group is 0, which has no effect.
     """
-    if frame is None or not covariates:
-        return np.ones((1, 1))
-    columns = [pl.repeat(1.0, frame.height)]
-    for index, covariate in enumerate(covariates):
-        column = pl.nth(index)
+    columns = []
+    for series, covariate in zip(() if frame is None else frame, covariates, strict=False):
         if covariate.groups:
-            columns += [column.cast(pl.String) == group for group in covariate.groups]
-        elif frame.dtypes[index].is_numeric():
-            number = column.cast(pl.Float64).clip(covariate.minimum, covariate.maximum)
-            columns.append(((number - covariate.center) / covariate.scale).fill_nan(0))
+            codes = series.cast(pl.String).cast(pl.Enum(covariate.groups[::-1]), strict=False)
+            encoded = codes.to_physical().cast(pl.Float64) + 1
+        elif series.dtype.is_numeric():
+            number = series.cast(pl.Float64).clip(covariate.minimum, covariate.maximum)
+            encoded = ((number - covariate.center) / covariate.scale).fill_nan(0)
         else:
             raise InputError(f"The prior expects numbers in the column {covariate.column!r}.")
-    encoded = (c.cast(pl.Float64).fill_null(0).alias(str(i)) for i, c in enumerate(columns))
-    return frame.select(encoded).to_numpy(order="c")
+        columns.append(encoded.fill_null(0).to_numpy())
+    return columns
+
+
+def build_design_matrix(columns: Sequence[FloatArray], covariates: Sequence[Covariate]) -> Design:
+    """Return an intercept and the encoded `columns`; a single row if there are none."""
+    if not columns:
+        return np.ones((1, 1))
+    shape = len(columns[0]), len(columns) + 1
+    values, indexes, width = np.ones(shape), np.zeros(shape, dtype=np.int32), 1
+    for index, (column, covariate) in enumerate(zip(columns, covariates, strict=True), 1):
+        start, width = width, width + (len(covariate.groups) or 1)
+        values[:, index] = column > 0 if covariate.groups else column
+        indexes[:, index] = width - column.clip(1) if covariate.groups else start
+    if width <= 3 * shape[1] or shape[0] * width < _DENSE_CELL_LIMIT:
+        design = np.zeros((shape[0], width))
+        np.put_along_axis(design, indexes, values, axis=1)
+        return design
+    pointers = np.arange(0, values.size + 1, shape[1], dtype=np.int32)
+    return scipy.sparse.csr_array((values.ravel(), indexes.ravel(), pointers), (shape[0], width))
+
+
+def compute_predictor_variances(design: Design, covariance: FloatArray) -> FloatArray:
+    """Return the variance of each row's product with coefficients that have `covariance`."""
+    if isinstance(design, np.ndarray):
+        return np.asarray(np.vecdot(design @ covariance, design))
+    # Every row stores the same number of entries.
+    values, indexes = (part.reshape(design.shape[0], -1) for part in (design.data, design.indices))
+    blocks = covariance[indexes[:, :, None], indexes[:, None, :]]
+    return np.asarray(np.einsum("ri,rij,rj->r", values, blocks, values))

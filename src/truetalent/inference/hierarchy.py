@@ -13,6 +13,7 @@ import scipy
 
 from truetalent.arrays import FloatArray, IntArray
 from truetalent.errors import ConvergenceError
+from truetalent.inference.covariates import Design, compute_predictor_variances
 from truetalent.inference.newton import maximize_batch
 
 _NODE_COUNT, _ROUND_LIMIT = 16, 15
@@ -36,7 +37,7 @@ class DistinctRows:
     is_binomial: bool
     values: FloatArray
     sizes: FloatArray
-    design: FloatArray
+    design: Design
     multiplicity: FloatArray
     spread_limit: float
     ridge: FloatArray
@@ -50,7 +51,7 @@ class DistinctRows:
             self,
             values=self.values[index],
             sizes=self.sizes[index],
-            design=self.design[index] if len(self.design) > 1 else self.design,
+            design=self.design[index] if self.design.shape[0] > 1 else self.design,
             multiplicity=counts.astype(float),
         )
 
@@ -106,20 +107,23 @@ def _fit_means(
     def objective(beta: FloatArray, index: IntArray) -> tuple[FloatArray, FloatArray, FloatArray]:
         log_density, score, weight = evaluate(rows, beta @ design.T, spreads[index, None])
         score, weight = score * rows.multiplicity, weight * rows.multiplicity
-        if len(design) == 1:
+        if design.shape[0] == 1:
             score, weight = score.sum(axis=1, keepdims=True), weight.sum(axis=1, keepdims=True)
         value = log_density @ rows.multiplicity - beta**2 @ ridge / 2
         gradient = score @ design - ridge * beta
-        information = np.array([design.T * row @ design for row in weight]) + np.diag(ridge)
+        information = np.array([design.T * row @ design + np.diag(ridge) for row in weight])
         if rows.is_binomial:
             # Jeffreys' half success and half failure keep the mean finite without any success.
             mean = scipy.special.expit(beta[:, 0])
             value += np.log(mean * (1 - mean)) / 2
             gradient[:, 0] += 0.5 - mean
             information[:, 0, 0] += mean * (1 - mean)
-        return value, gradient, information
+        # Exact rows can outweigh `ridge` by more than the precision of a float.
+        return value, gradient, information * (1 + 1e-13 * np.eye(len(ridge)))
 
-    maxima = maximize_batch(objective, start, tolerance=2e-2)
+    # The rounding error of gammaln grows with the trials.
+    rounding = 1e-13 * rows.sizes @ rows.multiplicity if rows.is_binomial else 0
+    maxima = maximize_batch(objective, start, tolerance=max(2e-2, rounding))
     if not maxima.is_converged.all():
         raise ConvergenceError("The prior's mean did not converge. Use fewer `prior_by` columns.")
     return maxima.values, maxima.parameters, maxima.information
@@ -228,7 +232,7 @@ def update_rows(rows: DistinctRows, nodes: Nodes) -> tuple[FloatArray, FloatArra
         nodes.spreads, nodes.weights, nodes.coefficients, nodes.covariances, strict=True
     ):
         prior_mean = rows.design @ coefficients
-        mean_variance = np.vecdot(rows.design @ covariance, rows.design)
+        mean_variance = compute_predictor_variances(rows.design, covariance)
         if rows.is_binomial:
             prior_mean, size = scipy.special.expit(prior_mean), 1 / spread**2 - 1
             mean_variance *= (prior_mean * (1 - prior_mean)) ** 2

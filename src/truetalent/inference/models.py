@@ -25,6 +25,10 @@ class SampleModel(Model, ABC):
     def update(self, sample: Sample) -> ScalarPosterior:
         """Return the posterior of each row of `sample`."""
 
+    def predict_prior(self, sample: Sample) -> ScalarPosterior:
+        """Return the distribution of the true values of `sample` before their data is seen."""
+        return self.update(sample.hide_values())
+
     @abstractmethod
     def summarize_spread(self, sample: Sample, interval: float) -> Spread:
         """Return the spread of true values beside `sample`'s, with an `interval` of that mass."""

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from truetalent.arrays import BoolArray, FloatArray
+from truetalent.arrays import BoolArray, FloatArray, IntArray
 from truetalent.inference.distributions import ScalarPosterior, Spread, get_normal_quantile
 
 
@@ -34,15 +34,20 @@ class Sample:
         pooled = float((successes.sum() + 0.5) / (trials.sum() + 1))
         return cls(values, trials, pooled * (1 - pooled), values * (1 - values), True, covariates)
 
-    def select_rows(self, mask: BoolArray) -> Self:
-        """Return the rows in `mask`."""
+    def select_rows(self, rows: BoolArray | IntArray) -> Self:
+        """Return the `rows`, a mask or indexes."""
+        indexes = np.flatnonzero(rows) if rows.dtype == bool else rows
         return replace(
             self,
-            values=self.values[mask],
-            trials=self.trials[mask],
-            within_variance=self.within_variance[mask],
-            covariates=None if self.covariates is None else self.covariates.filter(mask),
+            values=self.values[indexes],
+            trials=self.trials[indexes],
+            within_variance=self.within_variance[indexes],
+            covariates=None if self.covariates is None else self.covariates[indexes],
         )
+
+    def hide_values(self) -> Self:
+        """Return the same rows without trials, whose posterior is their prior."""
+        return replace(self, values=np.zeros_like(self.values), trials=np.zeros_like(self.trials))
 
     def update(self, prior: ScalarPosterior) -> ScalarPosterior:
         """Return the normal posterior of each row under its own `prior`."""

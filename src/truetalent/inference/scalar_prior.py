@@ -1,6 +1,6 @@
 """Empirical Bayes for one stat: beta-binomial for proportions, normal for other means."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -9,7 +9,13 @@ import scipy
 
 from truetalent.arrays import FloatArray
 from truetalent.errors import InputError
-from truetalent.inference.covariates import Covariate, build_design_matrix, fit_covariates
+from truetalent.inference.covariates import (
+    Covariate,
+    build_design_matrix,
+    compute_predictor_variances,
+    encode_covariates,
+    fit_covariates,
+)
 from truetalent.inference.distributions import ScalarPosterior, Shape, Spread
 from truetalent.inference.hierarchy import DistinctRows, Nodes, fit_nodes, pool_groups, update_rows
 from truetalent.inference.models import SampleModel
@@ -18,6 +24,9 @@ from truetalent.inference.sample import Sample
 # SDs of talent that are implausibly large: for a proportion and for another mean of trials, in SDs
 # of one trial; for a mean with a standard error, in SDs of the data.
 _BINOMIAL_LIMIT, _TRIAL_LIMIT, _MEAN_LIMIT = 0.5, 0.3, 3.0
+# Squares of larger values, and reciprocal squares of smaller ones, overflow.
+MAGNITUDE_LIMIT = 1e100
+_PRIOR_SIZE_LIMIT = 1e12
 
 
 @dataclass(frozen=True)
@@ -38,6 +47,12 @@ class ScalarPrior(SampleModel):
         """Return Beta(first, second), or the normal with that mean and SD."""
         if second <= 0 or (is_binomial and first <= 0):
             raise InputError(f"The prior's parameters must be positive; got {first:g},{second:g}.")
+        limit = _PRIOR_SIZE_LIMIT if is_binomial else MAGNITUDE_LIMIT
+        if max(abs(first), second, 1 / second, 1 / first if is_binomial else 0) > limit:
+            raise InputError(
+                f"The magnitudes in `prior` must be from {1 / limit:g} to {limit:g}; "
+                f"got {first:g},{second:g}."
+            )
         spread, mean = second, first
         if is_binomial:
             spread, mean = (first + second + 1) ** -0.5, float(np.log(first / second))
@@ -67,11 +82,25 @@ class ScalarPrior(SampleModel):
     def _spread_unit(self) -> float:
         return (self.mean * (1 - self.mean)) ** 0.5 if self.is_binomial else self.scale
 
-    def update(self, sample: Sample) -> ScalarPosterior:
-        """Return each row's posterior."""
+    def check_kind(self, sample: Sample) -> None:
+        """Refuse a `sample` of means for a beta prior, or of rates for a normal one."""
         if sample.is_binomial != self.is_binomial:
             expected = "successes and trials" if self.is_binomial else "means and standard errors"
             raise InputError(f"The prior applies to {expected} only.")
+
+    def predict_effects(self, sample: Sample) -> tuple[FloatArray, FloatArray]:
+        """Return the covariates' effect on each row's linear predictor, and its variance."""
+        if not self.covariates:
+            return np.zeros(len(sample.values)), np.zeros(1)
+        columns = encode_covariates(sample.covariates, self.covariates)
+        design, index = build_design_matrix(columns, self.covariates), self.nodes.weights.argmax()
+        coefficients = self.nodes.coefficients[index]
+        variances = compute_predictor_variances(design, self.nodes.covariances[index])
+        return design @ coefficients - coefficients[0], variances
+
+    def update(self, sample: Sample) -> ScalarPosterior:
+        """Return each row's posterior."""
+        self.check_kind(sample)
         rows = _build_rows(sample, self.covariates, self.center, self.scale)
         mean, variance = update_rows(rows, self.nodes)
         shape: Shape = "beta" if self.is_binomial else "normal"
@@ -92,11 +121,14 @@ class ScalarPrior(SampleModel):
 
 
 def _build_rows(
-    sample: Sample, covariates: tuple[Covariate, ...], center: float, scale: float
+    sample: Sample,
+    covariates: tuple[Covariate, ...],
+    center: float,
+    scale: float,
+    *,
+    merge: bool = False,
 ) -> DistinctRows:
-    design = build_design_matrix(sample.covariates, covariates)
-    # Weak normal priors keep collinear columns identified.
-    ridge = np.r_[0.0, np.full(design.shape[1] - 1, 1.0 if sample.is_binomial else 0.1)]
+    """Return the rows. `merge` sorts them and merges equal ones, so that order has no effect."""
     if sample.is_binomial:
         values, sizes, limit = (
             np.rint(sample.values * sample.trials),
@@ -109,20 +141,15 @@ def _build_rows(
             sizes = sample.trial_variance / scale**2 / sample.trials
         if sample.within_variance.any():
             limit = _TRIAL_LIMIT * sample.trial_variance**0.5 / scale
-    return DistinctRows(
-        sample.is_binomial, values, sizes, design, np.ones(len(values)), limit, ridge
-    )
-
-
-def _merge_equal_rows(rows: DistinctRows) -> DistinctRows:
-    """Sort and merge the rows, which makes the fit independent of their order and faster."""
-    columns: list[FloatArray] = [rows.sizes, rows.values, *rows.design.T[1:]]
-    frame = pl.DataFrame({str(index): column for index, column in enumerate(columns)})
-    merged = frame.lazy().group_by(frame.columns).len().sort(frame.columns).collect().to_numpy()
-    design = np.c_[np.ones(len(merged)), merged[:, 2:-1]] if len(columns) > 2 else np.ones((1, 1))
-    return replace(
-        rows, values=merged[:, 1], sizes=merged[:, 0], design=design, multiplicity=merged[:, -1]
-    )
+    columns, counts = encode_covariates(sample.covariates, covariates), np.ones(len(values))
+    if merge:
+        frame = pl.DataFrame([sizes, values, *columns])
+        merged = frame.lazy().group_by(frame.columns).len().sort(frame.columns).collect()
+        sizes, values, *columns, counts = merged.to_numpy().T
+    design = build_design_matrix(columns, covariates)
+    # Weak normal priors keep collinear columns identified.
+    ridge = np.r_[0.0, np.full(design.shape[1] - 1, 1.0 if sample.is_binomial else 0.1)]
+    return DistinctRows(sample.is_binomial, values, sizes, design, counts, limit, ridge)
 
 
 def _fit_pooled_nodes(rows: DistinctRows, covariates: tuple[Covariate, ...]) -> Nodes:
@@ -147,7 +174,7 @@ def fit_sample_prior(sample: Sample) -> ScalarPrior:
         center = float(np.average(sample.values, weights=weights))
         squares = (sample.values - center) ** 2 + variances
         scale = float(np.sqrt(np.average(squares, weights=weights))) or 1.0
-    rows = _merge_equal_rows(_build_rows(sample, covariates, center, scale))
+    rows = _build_rows(sample, covariates, center, scale, merge=True)
     return ScalarPrior(
         sample.is_binomial, _fit_pooled_nodes(rows, covariates), covariates, center, scale
     )

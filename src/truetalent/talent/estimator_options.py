@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from truetalent.options import Names, check_choice, list_names, refuse_options
 from truetalent.stats.support import StatOption
+from truetalent.talent.adaptive_estimator import AdaptiveEstimator
 from truetalent.talent.estimators import (
     ESTIMATORS,
     BetaBinomialEstimator,
@@ -100,3 +101,22 @@ def choose_estimator(
     if isinstance(estimator, MultiSeasonEstimator):
         refuse_options("to the multi-season method", **one_season_options)
     return EstimatorChoice(estimator, input_paths)
+
+
+def choose_table_estimator(
+    method: str | None, prior: PriorOption, prior_by: Names, population_min_trials: int | None
+) -> EstimatorChoice:
+    """Return the choice for `shrink_rates`, whose default is the adaptive method."""
+    is_adaptive = method == AdaptiveEstimator.name
+    choice = choose_estimator(
+        None if is_adaptive else method,
+        prior=prior,
+        prior_by=prior_by,
+        population_min_trials=population_min_trials,
+    )
+    if choice.is_fitted and (is_adaptive or method is None):
+        return choice._replace(estimator=AdaptiveEstimator(tuple(list_names(prior_by))))
+    saved = choice.estimator.prior if isinstance(choice.estimator, SavedPriorEstimator) else None
+    if is_adaptive and (saved is None or saved.method != method):
+        refuse_options("to the adaptive method", prior=prior)
+    return choice

@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import count, repeat
 
 import numpy as np
 import polars as pl
 
+from truetalent.arrays import FloatArray
 from truetalent.errors import InputError, InsufficientDataError
+from truetalent.inference.adaptive_prior import fit_adaptive_prior
 from truetalent.inference.models import SampleModel
 from truetalent.inference.sample import Sample
-from truetalent.inference.scalar_prior import ScalarPrior, fit_sample_prior
+from truetalent.inference.scalar_prior import MAGNITUDE_LIMIT, ScalarPrior, fit_sample_prior
 from truetalent.inference.subsampling import DEFAULT_SAMPLE_SIZE, fit_subsample_prior
 from truetalent.options import list_names
 from truetalent.providers.parsing.source_table import SourceTable
+from truetalent.talent.adaptive_estimator import AdaptiveEstimator
 from truetalent.talent.estimators import (
     BetaBinomialEstimator,
     BirnbaumEstimator,
@@ -24,10 +26,8 @@ from truetalent.talent.fit import TalentEstimator
 from truetalent.talent.posterior import ESTIMATE_COLUMNS
 from truetalent.talent.prior import Prior
 
-# Squares of larger values, and reciprocal squares of smaller ones, overflow.
-
-# Squares of larger values, and reciprocal squares of smaller ones, overflow.
-_MAGNITUDE_LIMIT = 1e100
+# Rows per posterior update, which bounds the memory of arrays of components by rows.
+_CHUNK_SIZE = 16_384
 
 
 def _read_covariates(table: SourceTable, names: Sequence[str]) -> pl.DataFrame | None:
@@ -63,9 +63,7 @@ def _read_means(table: SourceTable, indexes: list[int], covariates: pl.DataFrame
         indexes[1], (errors < 0).fill_null(False), "is negative, so it is not a standard error"
     )
     for index, numbers in zip(indexes, (means, errors), strict=True):
-        table.check_cells(
-            index, (numbers.abs() > _MAGNITUDE_LIMIT).fill_null(False), "is too large"
-        )
+        table.check_cells(index, (numbers.abs() > MAGNITUDE_LIMIT).fill_null(False), "is too large")
     is_recorded = (means.is_not_null() & errors.is_not_null()).to_numpy()
     with np.errstate(divide="ignore", over="ignore"):
         precisions = np.where(is_recorded, 1 / errors.to_numpy() ** 2, 0)
@@ -85,7 +83,7 @@ def list_prior_columns(estimator: TalentEstimator) -> list[str]:
     """Return the columns that the prior of `estimator` varies by."""
     if isinstance(estimator, SavedPriorEstimator):
         return list(estimator.prior.columns)
-    return list_names(estimator.prior_by) if isinstance(estimator, BetaBinomialEstimator) else []
+    return list_names(getattr(estimator, "prior_by", None))
 
 
 def fit_table_prior(
@@ -114,7 +112,34 @@ def fit_table_prior(
     if is_birnbaum:
         return Prior(BirnbaumEstimator.name, population, fit_subsample_prior(members))
     columns = tuple(list_prior_columns(estimator))
-    return Prior(BetaBinomialEstimator.name, population, fit_sample_prior(members), columns)
+    if isinstance(estimator, AdaptiveEstimator):
+        return Prior(estimator.name, population, fit_adaptive_prior(members), columns)
+    return Prior(estimator.name, population, fit_sample_prior(members), columns)
+
+
+def _summarize_rows(model: SampleModel, sample: Sample, interval: float) -> FloatArray:
+    """Return the estimates, lower bounds and upper bounds."""
+    inverse = distinct = np.arange(len(sample.values))
+    if sample.is_binomial:
+        # Most rows of a large table of counts repeat.
+        covariates = () if sample.covariates is None else sample.covariates
+        keys = pl.DataFrame(
+            {str(i): c for i, c in enumerate((sample.values, sample.trials, *covariates))}
+        )
+        first = (
+            keys.with_row_index()
+            .select(pl.first("index").over(keys.columns))
+            .to_series()
+            .to_numpy()
+        )
+        is_first = first == distinct
+        distinct, inverse = distinct[is_first], (is_first.cumsum() - 1)[first]
+    summaries = np.empty((3, len(distinct)))
+    for start in range(0, len(distinct), _CHUNK_SIZE):
+        chunk = slice(start, start + _CHUNK_SIZE)
+        posterior = model.update(sample.select_rows(distinct[chunk]))
+        summaries[:, chunk] = posterior.mean, *posterior.compute_interval(interval)
+    return summaries[:, inverse]
 
 
 def add_estimates(
@@ -125,12 +150,13 @@ def add_estimates(
         raise InputError(
             "The prior was saved for `estimate_talent()`. Save one from `shrink_rates()`."
         )
-    posterior = prior.model.update(sample)
     observed = np.where(sample.trials > 0, sample.values, np.nan)
-    values = (observed, posterior.mean, *posterior.compute_interval(interval))
+    values = (observed, *_summarize_rows(prior.model, sample, interval))
     for name in ESTIMATE_COLUMNS:
-        spellings = (name + "".join(repeat("_input", n)) for n in count())
-        rows = rows.rename({name: next(s for s in spellings if s not in rows)}, strict=False)
+        unused = name
+        while unused in rows:
+            unused += "_input"
+        rows = rows.rename({name: unused}, strict=False)
     return rows.hstack(
         list(map(partial(pl.Series, nan_to_null=True), ESTIMATE_COLUMNS, values, strict=True))
     )

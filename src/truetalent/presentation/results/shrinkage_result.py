@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import cast
 
 import numpy as np
 import polars as pl
 
+from truetalent.inference.adaptive_prior import AdaptivePrior
 from truetalent.inference.models import SampleModel
 from truetalent.inference.sample import Sample
 from truetalent.options import describe_interval
-from truetalent.presentation.charts.interval_charts import IntervalPanel, draw_ranked_intervals
+from truetalent.presentation.charts.interval_charts import IntervalPanel
+from truetalent.presentation.charts.prior_charts import draw_shrinkage
 from truetalent.presentation.result import Result
 from truetalent.presentation.results.shared_columns import build_estimate_columns
 from truetalent.presentation.sorting import sort_rows
@@ -20,9 +23,32 @@ from truetalent.talent.posterior import ESTIMATE_COLUMNS
 from truetalent.talent.prior import Prior
 
 
-def _describe_prior(prior: Prior, sample: Sample, interval: float) -> str:
-    if prior.columns:
-        return f"The prior varies by {', '.join(prior.columns)}."
+def _describe_components(model: AdaptivePrior) -> str:
+    components = model.summarize_components()
+    family = "beta" if model.single.is_binomial else "normal"
+    parts = [f"mean {mean:.4g}, SD {deviation:.3g}" for _, mean, deviation in components]
+    if len(parts) == 1:
+        return f"Prior: one {family} distribution with {parts[0]}."
+    shares = (
+        f"{100 * weight:.3g}% with {p}" for (weight, *_), p in zip(components, parts, strict=True)
+    )
+    return f"Prior: a mixture of {len(parts)} {family} distributions: {'; '.join(shares)}."
+
+
+def _list_prior_notes(prior: Prior, sample: Sample, interval: float) -> list[str]:
+    model = prior.model
+    varies = f"The prior varies by {', '.join(prior.columns)}." if prior.columns else ""
+    if not isinstance(model, AdaptivePrior):
+        return [varies or _describe_spread(prior, sample, interval)]
+    notes = [_describe_components(model), varies]
+    if slope := sum(mixture.slope for mixture in model.mixtures):
+        rows = "more trials" if sample.is_binomial else "smaller standard errors"
+        direction = "higher" if slope > 0 else "lower"
+        notes.append(f"Rows with {rows} tend to be {direction}, and the prior partly follows that.")
+    return notes
+
+
+def _describe_spread(prior: Prior, sample: Sample, interval: float) -> str:
     if not isinstance(prior.model, SampleModel) or not sample.trials.any():
         return ""
     with np.errstate(invalid="ignore", divide="ignore"):
@@ -46,7 +72,8 @@ def present_shrinkage(
     """Return `rows`: those of `table`, with estimates from its columns `names`."""
     rows = rows if sort is None else sort_rows(rows, sort, sort)
     own = rows.drop(ESTIMATE_COLUMNS).schema
-    label = next((name for name, dtype in own.items() if dtype == pl.String), own.names()[0])
+    scalars = [n for n, t in own.items() if not t.is_nested() and t not in (pl.Binary, pl.Object)]
+    label = next((name for name in scalars if own[name] == pl.String), scalars[0])
     shown = dict.fromkeys([label, *(own.names()[table.find_column(name)] for name in names)])
     display = rows.select(*shown, *ESTIMATE_COLUMNS)
     display = display if sort else display.sort("estimate", descending=True, maintain_order=True)
@@ -65,18 +92,17 @@ def present_shrinkage(
             *build_estimate_columns(notation, estimate="Estimate"),
         ),
         chart=partial(
-            draw_ranked_intervals,
-            panels=[
-                IntervalPanel(
-                    display.select(*ESTIMATE_COLUMNS, label=pl.nth(0)), quantity, notation
-                )
-            ],
+            draw_shrinkage,
+            panel=IntervalPanel(
+                display.select(*ESTIMATE_COLUMNS, label=pl.nth(0)), quantity, notation
+            ),
+            model=cast(SampleModel, prior.model),
+            sample=sample,
             title=title,
             subtitle=f"Estimates with {describe_interval(interval)}.",
-            estimate_label="Estimate",
         ),
         notes=(
-            _describe_prior(prior, sample, interval),
+            *_list_prior_notes(prior, sample, interval),
             *table.log,
             f"Warning: {repeated}" if repeated else "",
         ),

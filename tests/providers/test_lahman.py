@@ -153,7 +153,9 @@ def test_export_reads_back(write_file, role, file_format):
     exported = load_stats(season=1912, role=role).to_polars()
     exported[0, "name"] = "=Batter 1"
     lines = load_dataset(write_file(serialize_frame(exported, file_format))).get_table(role)
-    assert_frame_equal(lines.select(*SCHEMAS[role]), exported.select(*SCHEMAS[role]))
+    names = [name for name in SCHEMAS[role] if name in exported]
+    assert len(names) == 25
+    assert_frame_equal(lines.select(names), exported.select(names))
 
 
 def test_impossible_modern_row_is_rejected(write_file):

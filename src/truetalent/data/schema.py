@@ -21,7 +21,7 @@ def _declare_strings(names: str) -> Schema:
 PLAYER_SEASON = ["player_id", "season"]
 TEAM_SEASON = ["season", "team"]
 IDENTITY_COLUMNS = ("player_id", "name", "season", "team")
-EXTERNAL_IDENTIFIERS = ("bbref_id", "retro_id")
+EXTERNAL_IDENTIFIERS = ("bbref_id", "retro_id", "mlbam_id", "fangraphs_id")
 _DOWNLOADED_COLUMN_GROUPS = (
     "(mlbam|fangraphs)_id",
     "(ground|batted)_balls|swinging_strikes|pitch_count|(gb|swstr)_pct(_lower|_upper)?",
@@ -35,17 +35,20 @@ FIELD_POSITIONS = ("C", "1B", "2B", "3B", "SS", "LF", "CF", "RF", "DH")
 
 SCHEMAS: Mapping[str, Schema] = {
     "batting": {**_LINE, **_COUNTS["batting"]},
-    "pitching": {**_LINE, **_COUNTS["pitching"]},
+    "pitching": {**_LINE, **_COUNTS["pitching"], "gf": pl.Int64},
     "batting_postseason": {**_STINT, **_COUNTS["batting"]},
     "pitching_postseason": {**_STINT, **_COUNTS["pitching"]},
+    # Downloaded counts of contact and pitches follow these columns.
+    "batting_plays": _STINT,
+    "pitching_plays": _STINT,
     "people": {
         **_declare_strings("player_id name given_name bats throws birth_country"),
-        **_declare_strings("bbref_id retro_id mlbam_id fangraphs_id"),
+        **dict.fromkeys(EXTERNAL_IDENTIFIERS, pl.String),
         **_declare_integers("birth_year birth_month height weight"),
     },
     "teams": {
         "season": pl.Int64,
-        **_declare_strings("team league name franchise park bbref_team"),
+        **_declare_strings("team league name franchise park bbref_team retro_team"),
         **_declare_integers("g wins losses home_wins home_losses road_wins road_losses"),
         **dict.fromkeys(["runs", "runs_allowed"], pl.Float64),
         # As published. They average later seasons too, so no forecast may use them.

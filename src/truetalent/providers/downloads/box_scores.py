@@ -67,6 +67,7 @@ def _list_appearances(
     )
     parts = (batting, fielding.drop("gs"), starts, substitutes.with_columns(position=pl.lit("DH")))
     flags = {f"g_{name.lower()}": pl.col("position") == name for name in FIELD_POSITIONS}
+    flags["g_of"] = pl.col("position").is_in(["LF", "CF", "RF"])
     return (
         pl.concat(parts, how="diagonal_relaxed")
         .select(*_PLAYER_GAME, "gs", **flags)

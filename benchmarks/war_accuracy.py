@@ -37,6 +37,21 @@ def score_war(rows: pl.DataFrame, published: pl.DataFrame, role: str) -> dict[st
     }
 
 
+def measure_biases(rows: pl.DataFrame, published: pl.DataFrame) -> dict[str, float]:
+    """Return the mean excess over FanGraphs' WAR of groups of pitchers with 50+ IP."""
+    counts = tt.load_dataset().get_table("pitching").group_by(PLAYER_SEASON).agg(pl.sum("gs", "sv"))
+    joined = published.filter(role="pitching").join(counts, on=PLAYER_SEASON)
+    joined = joined.join(rows.filter(QUALIFIERS["pitching"]), on=PLAYER_SEASON)
+    groups = {
+        "Colorado's pitchers with 20+ starts": (pl.col("team") == "COL") & (pl.col("gs") >= 20),
+        "pitchers with 20+ saves": pl.col("sv") >= 20,
+    }
+    excess = pl.col("pitching_war") - pl.col("fangraphs_war")
+    return {
+        name: joined.filter(group).select(excess.mean()).item() for name, group in groups.items()
+    }
+
+
 def compute_season_totals(rows: pl.DataFrame) -> pl.Series:
     """Return each AL and NL season's WAR per 2,430 games."""
     teams = tt.load_dataset().get_table("teams").filter(pl.col("league").is_in(MAJOR_LEAGUES))
@@ -89,9 +104,12 @@ def print_report(directory: Path) -> None:
     ):
         for name, (count, correlation, rmse) in score_war(frame, published, role).items():
             print(f"{label:23} {name:14} n={count:,}  r={correlation:.3f}  RMSE={rmse:.2f}")
+    for name, bias in measure_biases(rows, published).items():
+        print(f"Bias against FanGraphs, {name}: {bias:+.2f}")
     totals = compute_season_totals(rows)
     print(f"\nWAR per 2,430 games, 1920-2025: {totals.min():.1f} to {totals.max():.1f}")
-    count, war, talent = correlate_next_season(rows)
+    past_only = tt.compute_war(season="1920-2025", league=MAJOR_LEAGUES, look_ahead=False)
+    count, war, talent = correlate_next_season(past_only.to_polars())
     print(f"Correlation with next season's WAR (n={count:,}): war {war:.3f}, talent {talent:.3f}")
     print(f"\nConstants, {FIRST_COMPLETE_SEASON} onward: mean, mean and largest difference")
     for name, *values in compare_constants(pl.read_csv(directory / "woba_constants.csv")).rows():

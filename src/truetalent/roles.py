@@ -10,6 +10,8 @@ COUNTS: Mapping[str, tuple[str, ...]] = {
 }  # fmt: skip
 # Stat definitions omit these where they are unrecorded.
 OPTIONAL_COUNTS = ("hbp", "sf", "sh", "ibb")
+# FIP varies with this power of a park's run factor; benchmarks/war_constants.py measures it.
+FIP_PARK_ELASTICITY = 0.39
 PLAYING_TIME = {"batting": "pa", "pitching": "outs"}
 TRIAL_COUNT = {"batting": "pa", "pitching": "bf"}
 # Event -> the counts that it increments, besides `TRIAL_COUNT`. "bb" excludes intentional walks,

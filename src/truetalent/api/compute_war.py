@@ -1,9 +1,8 @@
 """`war`: how many wins was he worth, and how many of them were talent?"""
 
-from pathlib import Path
-
 import polars as pl
 
+from truetalent.api.baseline_option import load_baseline
 from truetalent.api.selection import (
     imply_selection,
     list_roles,
@@ -11,7 +10,6 @@ from truetalent.api.selection import (
     resolve_role,
     resolve_seasons,
 )
-from truetalent.data.dataset import Dataset
 from truetalent.data.lines import select_stints
 from truetalent.data.row_filter import RowFilter
 from truetalent.data.schema import PLAYER_SEASON
@@ -20,6 +18,7 @@ from truetalent.options import (
     Names,
     SeasonOption,
     check_choice,
+    check_integer,
     check_interval,
     refuse_options,
     split_names,
@@ -28,22 +27,12 @@ from truetalent.presentation.parameters import document_parameters
 from truetalent.presentation.result import Result
 from truetalent.presentation.results.war_result import present_war
 from truetalent.providers.arguments import ColumnMap
-from truetalent.providers.sources import Data, load_dataset
+from truetalent.providers.sources import Data
 from truetalent.value.replacement.levels import REPLACEMENT_METHODS, STANDARD
-from truetalent.value.war.career_totals import sum_careers
+from truetalent.value.war.career_totals import select_peaks, sum_careers
+from truetalent.value.war.reference_league import build_reference_league
 from truetalent.value.war.runs import PITCHING_BASES
 from truetalent.value.war.valuation import WarOptions, add_talent_war, check_valued, value_seasons
-
-
-def _load_baseline(
-    baseline: Data, role: str | None, column: ColumnMap, encoding: str | None
-) -> Dataset | None:
-    sources = baseline if isinstance(baseline, tuple | list) else [baseline]
-    if baseline is None or not sources:
-        return None
-    if all(isinstance(s, str) and s.lower() == "lahman" and not Path(s).is_file() for s in sources):
-        return load_dataset()
-    return load_dataset(baseline, role=role, column=column, encoding=encoding)
 
 
 @document_parameters
@@ -56,22 +45,29 @@ def compute_war(
     replacement: str = STANDARD,
     pitching_basis: str = "fip",
     baseline: Data = None,
+    look_ahead: bool = True,
     career: bool = False,
+    peak: int | None = None,
     interval: float = DEFAULT_INTERVAL,
     team: Names = None,
     player: Names = None,
     position: Names = None,
     min_trials: int | None = None,
     sort: str | None = None,
+    update: Data = None,
     column: ColumnMap = None,
     encoding: str | None = None,
 ) -> Result:
     """Return each player-season's runs by component, `war`, and `talent_war` without luck.
 
-    `min_trials` applies to the larger of PA and batters faced. With `career`, the row filters
-    select whole careers.
+    `min_trials` applies to the larger of PA and batters faced. With `career` or `peak`, the row
+    filters select whole careers or peaks. A peak is the consecutive seasons with the most `war`.
     """
     check_interval(interval)
+    check_integer("peak", peak, 1, 100)
+    if career:
+        refuse_options("with `career`", peak=peak)
+    is_combined = career or peak is not None
     roles, row_filter = list_roles(role, None), RowFilter(team, player, position, min_trials)
     basis = check_choice("pitching basis", pitching_basis, PITCHING_BASES)
     if "pitching" not in roles:
@@ -81,12 +77,16 @@ def compute_war(
         check_choice("replacement", replacement, REPLACEMENT_METHODS),
         basis,
         tuple(split_names(league)),
-        _load_baseline(baseline, role, column, encoding),
         interval,
+        look_ahead,
     )
-    dataset = load_history(data, role, None, column, encoding, has_other_files=baseline is not None)
+    reference = build_reference_league(
+        load_history(data, role, update, column, encoding, has_other_files=baseline is not None),
+        load_baseline(baseline, role, column, encoding),
+    )
+    dataset = reference.dataset
     resolve_role(dataset, roles)
-    if career and season is None:
+    if is_combined and season is None:
         seasons = tuple(dataset.list_seasons(*roles))
     else:
         seasons = resolve_seasons(
@@ -100,12 +100,13 @@ def compute_war(
         )
         stints = RowFilter(player=player).select_players(stints, dataset)
         seasons, player_ids = tuple(stints["season"].unique().sort()), set(stints["player_id"])
-    valuation = value_seasons(dataset, seasons, options)
+    valuation = value_seasons(reference, seasons, options)
     check_valued(valuation)
     season_rows = add_talent_war(valuation, player_ids)
-    rows = row_filter.select_players(
-        sum_careers(season_rows, interval) if career else season_rows, dataset
+    if peak is not None:
+        season_rows = select_peaks(season_rows, peak)
+    rows = sum_careers(season_rows, options) if is_combined else season_rows.drop("fielding_error")
+    rows = row_filter.select_trials(
+        row_filter.select_players(rows, dataset), pl.max_horizontal("pa", "bf")
     )
-    return present_war(
-        valuation, season_rows, row_filter.select_trials(rows, pl.max_horizontal("pa", "bf")), sort
-    )
+    return present_war(valuation, season_rows, rows, sort, peak)

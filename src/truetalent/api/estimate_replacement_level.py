@@ -1,5 +1,6 @@
 """`replacement`: where is replacement level, by each definition?"""
 
+from truetalent.api.baseline_option import load_baseline
 from truetalent.api.selection import list_roles, load_history, resolve_role, resolve_seasons
 from truetalent.data.population import Population
 from truetalent.errors import InputError
@@ -26,6 +27,7 @@ from truetalent.value.replacement.level_request import (
     LevelRequest,
 )
 from truetalent.value.replacement.levels import REPLACEMENT_METHODS, convert_prior, estimate_levels
+from truetalent.value.war.reference_league import build_reference_league
 
 
 @document_parameters
@@ -36,6 +38,7 @@ def estimate_replacement_level(
     role: str | None = None,
     method: Names = None,
     league: Names = None,
+    baseline: Data = None,
     prior: PriorOption = None,
     components: int = DEFAULT_COMPONENT_COUNT,
     share: float = DEFAULT_SHARE,
@@ -47,7 +50,8 @@ def estimate_replacement_level(
 ) -> Result:
     """Estimate replacement level by each `method`, in runs created per out or in FIP.
 
-    The rows have `level`, its interval, `league_ratio` and `runs_below_average`.
+    The rows have `level`, its interval, `league_ratio` and `runs_below_average`. They are
+    those of `baseline` or, for recognized major-leaguers, of the built-in league.
     """
     check_interval(interval)
     check_integer("components", components, 2, 6)
@@ -65,17 +69,19 @@ def estimate_replacement_level(
             "without a mixture", prior=prior, components=components != DEFAULT_COMPONENT_COUNT
         )
     choice, prior_paths = resolve_prior(prior, default="daub")
-    dataset = load_history(data, role, None, column, encoding)
-    role = resolve_role(dataset, list_roles(role, None))
-    population = Population(
-        role,
-        resolve_seasons(dataset, season, role),
-        tuple(split_names(league)),
-        population_min_trials,
+    reference = build_reference_league(
+        load_history(data, role, None, column, encoding, has_other_files=baseline is not None),
+        load_baseline(baseline, role, column, encoding),
     )
+    role = resolve_role(reference.dataset, list_roles(role, None))
+    seasons = reference.select_league_seasons(
+        role, resolve_seasons(reference.dataset, season, role)
+    )
+    resolve_role(reference.league, [role])
+    population = Population(role, seasons, tuple(split_names(league)), population_min_trials)
     request = LevelRequest(
-        dataset, population, interval, convert_prior(choice, role), components, share
+        reference.league, population, interval, convert_prior(choice, role), components, share
     )
     return present_levels(request, *estimate_levels(request, methods), sort).add_sources(
-        dataset, paths=prior_paths
+        *dict.fromkeys([reference.dataset, reference.league]), paths=prior_paths
     )

@@ -70,13 +70,18 @@ def derive_park_factors(dataset: Dataset) -> pl.DataFrame:
     )
 
 
-def _join_factors(stints: pl.DataFrame, factors: pl.DataFrame) -> pl.DataFrame:
+def _join_factors(dataset: Dataset, stints: pl.DataFrame, factors: pl.DataFrame) -> pl.DataFrame:
+    """Add `park_factor`. A season in progress without its own has the previous season's."""
+    current = dataset.season_in_progress
+    if current is not None and current not in factors["season"]:
+        carried = factors.filter(season=current - 1).with_columns(pl.col("season") + 1)
+        factors = pl.concat([factors, carried])
     return join_left(stints, factors, TEAM_SEASON).with_columns(pl.col("park_factor").fill_null(1))
 
 
 def add_park_factors(dataset: Dataset, stints: pl.DataFrame) -> pl.DataFrame:
     """Add `park_factor` as known at the end of each stint's season, 1 where unknown."""
-    return _join_factors(stints, derive_park_factors(dataset))
+    return _join_factors(dataset, stints, derive_park_factors(dataset))
 
 
 def add_retrospective_park_factors(
@@ -90,4 +95,4 @@ def add_retrospective_park_factors(
             *TEAM_SEASON, park_factor=_get_published_factor(role).fill_null(pl.col("park_factor"))
         )
     )
-    return _join_factors(stints, factors)
+    return _join_factors(dataset, stints, factors)

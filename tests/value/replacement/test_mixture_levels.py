@@ -86,12 +86,12 @@ def test_pooling_narrows_the_range_of_levels():
 
 def test_small_population_gets_the_other_levels():
     lines, _ = simulate_league(0, 12)
-    result = tt.estimate_replacement_level(data=lines)
+    result = tt.estimate_replacement_level(data=lines, baseline=lines)
     assert "heuristic" in result.to_polars()["method"]
     assert "mixture" not in result.to_polars()["method"]
     assert "too small" in " ".join(result.notes)
     with pytest.raises(tt.InsufficientDataError, match="too small"):
-        estimate_level(data=lines)
+        estimate_level(data=lines, baseline=lines)
 
 
 def test_fit_matches_scikit_learn():

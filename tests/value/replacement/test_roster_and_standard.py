@@ -52,7 +52,7 @@ def test_standard_level_is_the_one_that_war_uses():
 def test_small_population_has_levels_in_any_row_order():
     lines, _ = simulate_league(0, 12)
     forward, backward = (
-        tt.estimate_replacement_level(data=rows, method=METHODS).to_polars()
+        tt.estimate_replacement_level(data=rows, baseline=rows, method=METHODS).to_polars()
         for rows in (lines, lines.reverse())
     )
     assert forward["method"].to_list() == METHODS

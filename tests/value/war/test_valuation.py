@@ -5,8 +5,12 @@ from leagues import simulate_league
 from polars.testing import assert_frame_equal
 
 import truetalent as tt
-from benchmarks.war_accuracy import compute_season_totals, correlate_next_season, score_war
-from truetalent.api.selection import load_history
+from benchmarks.war_accuracy import (
+    compute_season_totals,
+    correlate_next_season,
+    measure_biases,
+    score_war,
+)
 from truetalent.data.dataset import Dataset
 from truetalent.data.population import Population
 from truetalent.roles import COUNTS
@@ -48,11 +52,13 @@ def test_seasons_sum_to_1000_per_2430_games(recent_rows):
 def test_war_correlates_with_published_values(recent_rows, shared_directory):
     published = pl.read_csv(shared_directory / "published" / "war.csv", infer_schema_length=None)
     assert score_war(recent_rows, published, "batting")["mean_war"][1] > 0.92
-    assert score_war(recent_rows, published, "pitching")["fangraphs_war"][1] > 0.97
+    assert score_war(recent_rows, published, "pitching")["fangraphs_war"][2] < 0.27
+    assert max(map(abs, measure_biases(recent_rows, published).values())) < 0.2
 
 
-def test_talent_war_predicts_next_season_better(recent_rows):
-    _, war, talent = correlate_next_season(recent_rows)
+def test_talent_war_predicts_next_season_better():
+    rows = tt.compute_war(season="2016-2019", look_ahead=False).to_polars()
+    _, war, talent = correlate_next_season(rows)
     assert talent > war + 0.01
 
 
@@ -90,6 +96,47 @@ def test_row_filters_change_no_value(recent_rows):
         .drop("cost_per_win")
     )
     assert_frame_equal(actual, expected)
+
+
+@pytest.mark.parametrize("options", [{}, {"league": "NL"}])
+def test_other_requested_seasons_change_no_value(recent_rows, options):
+    assert_frame_equal(
+        tt.compute_war(season=2018, player="arenano01", **options).to_polars(),
+        recent_rows.filter(player_id="arenano01", season=2018),
+    )
+
+
+def test_no_look_ahead_uses_no_later_season():
+    dataset = tt.load_dataset()
+    tables = {name: dataset.get_table(name) for name in dataset.loaders}
+    loaders = {
+        name: (table.filter(pl.col("season") <= 2018) if "season" in table else table).clone
+        for name, table in tables.items()
+    }
+    assert_frame_equal(
+        *(
+            tt.compute_war(data=data, season=2018, role="batting", look_ahead=False).to_polars()
+            for data in (dataset, Dataset("truncated", loaders))
+        )
+    )
+
+
+def test_lasting_fielding_is_talent():
+    career = tt.compute_war(player="smithoz01", career=True).to_polars().row(0, named=True)
+    assert career["talent_war_lower"] < career["war"] < career["talent_war_upper"]
+    assert career["talent_war"] > 0.9 * career["war"]
+
+
+def test_closer_is_credited_for_leverage():
+    career = tt.compute_war(season="2000-2013", player="riverma01", career=True).to_polars()
+    assert career["war"].item() > 26
+
+
+def test_peak_is_the_best_consecutive_seasons(recent_rows):
+    seasons = recent_rows.filter(player_id="bettsmo01").sort("season")["war"].to_numpy()
+    peak = tt.compute_war(season="2016-2022", player="bettsmo01", peak=3).to_polars()
+    assert peak["war"].item() == pytest.approx(np.convolve(seasons, np.ones(3), "valid").max())
+    assert peak["season_count"].item() == 3
 
 
 @pytest.mark.parametrize("season", [1871, 1884, 1914, 1943])
@@ -216,8 +263,7 @@ def test_season_in_progress_uses_the_previous_baseline():
             "bb": 20,
         }
     )
-    dataset = load_history(None, None, update, None, None)
-    assert 2 < tt.compute_war(data=dataset, season=2026).to_polars()["war"].item() < 3.2
+    assert 2 < tt.compute_war(update=update).to_polars()["war"].item() < 3.2
 
 
 @pytest.mark.parametrize("role", ["batting", "pitching"])

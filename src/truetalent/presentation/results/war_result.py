@@ -19,15 +19,12 @@ from truetalent.presentation.results.shared_columns import (
 )
 from truetalent.presentation.sorting import sort_rows
 from truetalent.presentation.text_table import Column
-from truetalent.roles import PLAYING_TIME
 from truetalent.value.war.runs import COMPONENTS
 from truetalent.value.war.salaries import compute_cost_per_win
 from truetalent.value.war.valuation import TALENT_COLUMNS, Valuation, describe_requirement
 from truetalent.value.war.wins import RUN_COLUMNS
 
 _RUN_LABELS = ("Bat", "Run", "Fld", "Pos", "Pit", "Repl")
-# A whole league has players with far less than this share of the leader's playing time.
-_LEADERS_ONLY_SHARE = 0.25
 
 
 def _describe_absent_components(valuation: Valuation, rows: pl.DataFrame) -> Iterator[str]:
@@ -47,7 +44,7 @@ def _describe_absent_components(valuation: Valuation, rows: pl.DataFrame) -> Ite
 
 
 def _describe_baseline(valuation: Valuation, role: str, rows: pl.DataFrame) -> Iterator[str]:
-    options, league = valuation.options, valuation.reference.league
+    options = valuation.options
     stints = valuation.stints[role].join(rows, on=PLAYER_SEASON, how="semi", nulls_equal=True)
     substituted = stints.filter(pl.col("replacement_method") != options.replacement)
     if substituted.height and valuation.has_league:
@@ -63,13 +60,6 @@ def _describe_baseline(valuation: Valuation, role: str, rows: pl.DataFrame) -> I
     is_fip = role == "pitching" and options.pitching_basis == "fip"
     if is_fip and (stints["fip_constant"].is_null() & (stints["league_ra9"] > 0)).any():
         yield "Where HR, BB or SO are unrecorded, pitching is valued by runs allowed."
-    time = pl.col(PLAYING_TIME[role])
-    is_leaders = league.get_table(role).select(time.min() > _LEADERS_ONLY_SHARE * time.max()).item()
-    if valuation.has_league and is_leaders:
-        yield (
-            f"{league.source} has no part-time {role} lines. If it lists only leaders, their "
-            "average is above the league's: give the whole league as `baseline`."
-        )
 
 
 def _describe_valuation(valuation: Valuation, rows: pl.DataFrame) -> Iterator[str]:
@@ -84,12 +74,12 @@ def _describe_valuation(valuation: Valuation, rows: pl.DataFrame) -> Iterator[st
     yield from _describe_absent_components(valuation, rows)
     for role in valuation.stints:
         yield from _describe_baseline(valuation, role, rows)
-    if valuation.single_team_seasons:
-        seasons = describe_seasons(valuation.single_team_seasons)
+    if valuation.partial_seasons:
+        seasons = describe_seasons(valuation.partial_seasons)
         yield (
-            "A single team or a few players are not a league, so runs are above the file's average "
-            f"and there is no WAR{seasons and ' in ' + seasons}. Give the league's lines as "
-            '`baseline`, or `baseline="lahman"` for MLB.'
+            "Leaders, one team or a few players are not a league, so runs are above the file's "
+            f"average and there is no WAR{seasons and ' in ' + seasons}. Give the league's lines "
+            "as `baseline`."
         )
     if (cost := rows.select(compute_cost_per_win()).item()) is not None:
         seasons = describe_seasons(rows.drop_nulls("salary")["season"].unique().to_list())
@@ -127,27 +117,27 @@ def _list_columns(rows: pl.DataFrame, sort: str | None, season_count: int) -> tu
 
 
 def present_war(
-    valuation: Valuation, season_rows: pl.DataFrame, rows: pl.DataFrame, sort: str | None
+    valuation: Valuation,
+    season_rows: pl.DataFrame,
+    rows: pl.DataFrame,
+    sort: str | None,
+    peak: int | None,
 ) -> Result:
     """Return the selected `rows`, which are some of `season_rows` or their career totals."""
     reference, options, is_career = valuation.reference, valuation.options, "first_season" in rows
-    seasons, keys = list(reference.sources), ["player_id"] if is_career else PLAYER_SEASON
+    seasons, keys = valuation.seasons, ["player_id"] if is_career else PLAYER_SEASON
     season_rows = season_rows.join(rows, on=keys, how="semi", nulls_equal=True)
     rows = sort_rows(
         rows, sort, "war" if valuation.has_league else "runs_above_average", ["cost_per_win"]
     )
     subject = "wins above replacement" if valuation.has_league else "runs above the file's average"
-    title = join_title(
-        (f"career {subject}" if is_career else subject).capitalize(), describe_seasons(seasons)
-    )
-    population = join_title(
-        f"the lines of {reference.league.source}", describe_seasons([*reference.sources.values()])
-    )
+    if is_career:
+        subject = f"career {subject}" if peak is None else f"{peak}-season peak {subject}"
+    title = join_title(subject.capitalize(), describe_seasons(seasons))
+    labels = [reference.labels.get(s, s) for s in reference.get_sources(seasons).values()]
+    population = join_title(f"the lines of {reference.league.source}", describe_seasons(labels))
     if reference.dataset.is_builtin and reference.league.is_builtin:
         population = f"{describe_leagues(rows)} players, each league on its own baseline"
-    career_note = (
-        "Talent sums seasons regressed one by one, so it understates a long-lasting skill."
-    )
     return Result(
         frame=rows,
         title=title,
@@ -158,7 +148,7 @@ def present_war(
             title=title,
             interval_label=describe_interval(options.interval),
         ),
-        notes=(*_describe_valuation(valuation, season_rows), career_note if is_career else ""),
+        notes=tuple(_describe_valuation(valuation, season_rows)),
         method=options.replacement,
         population=population,
-    ).add_sources(reference.dataset, reference.league)
+    ).add_sources(*dict.fromkeys([reference.dataset, reference.league]))

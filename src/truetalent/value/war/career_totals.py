@@ -5,35 +5,57 @@ import polars as pl
 from truetalent.data.lines import join_distinct, sum_recorded_rows
 from truetalent.data.schema import EXTERNAL_IDENTIFIERS
 from truetalent.value.war.salaries import compute_cost_per_win
-from truetalent.value.war.valuation import WAR_COLUMNS, add_talent_bounds
+from truetalent.value.war.skills import SKILLS
+from truetalent.value.war.valuation import WAR_COLUMNS, WarOptions, add_talent_bounds
 from truetalent.value.war.wins import RUN_COLUMNS
 
-# The talent errors of a player's seasons n years apart correlate at this to the power n, which is
-# about the weight that the multi-season method gives a regular's earlier seasons.
-_ERROR_CORRELATION = 0.6
-
-
+# The errors of a player's seasons n years apart correlate at these to the power n. Look-ahead
+# fixes a career's total better than its seasons; benchmarks/war_constants.py checks the size.
+_ERROR_CORRELATIONS = {True: 0.45, False: 0.6}
+# What box scores miss in fielding is mostly a skill too.
+_FIELDING_CORRELATION = SKILLS["fielding"].persistence
 _SUMMED_COLUMNS = (
     *("pa", "outs", "bf", *RUN_COLUMNS, "runs_above_average", "batting_war", "pitching_war"),
     *("war", "talent_war", "salary", "marginal_salary"),
 )
 
 
-def _compute_career_deviations(rows: pl.DataFrame) -> pl.DataFrame:
+def _compute_career_deviations(rows: pl.DataFrame, *, look_ahead: bool) -> pl.DataFrame:
     """Return the standard deviation `talent_war_sd` of each player's sum over seasons."""
-    seasons = rows.select("player_id", pl.col("season").fill_null(0), "talent_war_sd")
+    rate_error = (pl.col("talent_war_sd") ** 2 - pl.col("fielding_error") ** 2).clip(0).sqrt()
+    seasons = rows.drop_nulls("talent_war_sd").select(
+        "player_id", pl.col("season").fill_null(0), "fielding_error", rate_error=rate_error
+    )
     lag = (pl.col("season") - pl.col("season_right")).abs()
-    covariance = pl.col("talent_war_sd") * pl.col("talent_war_sd_right") * _ERROR_CORRELATION**lag
+    correlations = {
+        "rate_error": _ERROR_CORRELATIONS[look_ahead],
+        "fielding_error": _FIELDING_CORRELATION,
+    }
+    covariance = pl.sum_horizontal(
+        pl.col(name) * pl.col(f"{name}_right") * correlation**lag
+        for name, correlation in correlations.items()
+    )
     return (
-        seasons.drop_nulls("talent_war_sd")
-        .join(seasons, on="player_id", maintain_order="left_right")
+        seasons.join(seasons, on="player_id", maintain_order="left_right")
         .select("player_id", covariance=covariance)
         .group_by("player_id")
         .agg(talent_war_sd=pl.sum("covariance").sqrt())
     )
 
 
-def sum_careers(rows: pl.DataFrame, interval: float) -> pl.DataFrame:
+def select_peaks(rows: pl.DataFrame, length: int) -> pl.DataFrame:
+    """Keep the `length` consecutive seasons of each player that have the most WAR."""
+    year = pl.col("season").fill_null(0)
+    value = pl.coalesce("war", "runs_above_average", 0)
+    totals = value.rolling_sum_by(year, f"{length}i").over("player_id")
+    # A window that starts before his first season would drop his poor early ones.
+    is_full = year >= pl.min_horizontal(year.min() + length - 1, year.max()).over("player_id")
+    last = year.get(pl.col("_total").arg_max()).over("player_id")
+    rows = rows.with_columns(_total=pl.when(is_full).then(totals))
+    return rows.filter(year.is_between(last - length, last, closed="right")).drop("_total")
+
+
+def sum_careers(rows: pl.DataFrame, options: WarOptions) -> pl.DataFrame:
     """Sum each player's seasons. `season` is his last, and `position` his most frequent."""
     runs_per_win = (pl.col("runs_above_average") + pl.col("replacement_runs")) / pl.col("war")
     careers = rows.group_by("player_id").agg(
@@ -47,9 +69,11 @@ def sum_careers(rows: pl.DataFrame, interval: float) -> pl.DataFrame:
         cost_per_win=compute_cost_per_win(),
     )
     careers = careers.join(
-        _compute_career_deviations(rows), on="player_id", how="left"
+        _compute_career_deviations(rows, look_ahead=options.look_ahead), on="player_id", how="left"
     ).with_columns(
         # The quotient keeps the components summing to `war`.
         runs_per_win=pl.when(pl.col("war") != 0).then(runs_per_win).otherwise("runs_per_win"),
     )
-    return add_talent_bounds(careers, interval).select(*WAR_COLUMNS, "first_season", "season_count")
+    return add_talent_bounds(careers, options.interval).select(
+        *WAR_COLUMNS, "first_season", "season_count"
+    )

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import polars as pl
 
-from truetalent.data.lines import LINE_KEYS, compute_weighted_mean, join_left
+from truetalent.data.lines import LINE_KEYS, compute_rate, compute_weighted_mean, join_left
 from truetalent.errors import InsufficientDataError
-from truetalent.roles import PLAYING_TIME
+from truetalent.inference.distributions import compute_luck_share
+from truetalent.roles import FIP_PARK_ELASTICITY, PLAYING_TIME
 from truetalent.stats.environment import ENVIRONMENT_KEYS
 from truetalent.stats.player_seasons import PlayerSeasons
 from truetalent.talent.estimators import DefaultEstimator
-from truetalent.value.war.wins import regress_total
 
 # PA or outs to regress by outside a player's main role; the best for the next season up to 2014.
 _SECONDARY_PRIOR_TIME = {"batting": 150, "pitching": 60}
@@ -35,10 +35,11 @@ def _regress_secondary_role(lines: pl.DataFrame, role: str) -> pl.DataFrame:
     """Return the `estimate` and `sd` of pitchers as batters, or of position players as pitchers."""
     time, prior_time = pl.col(PLAYING_TIME[role]), _SECONDARY_PRIOR_TIME[role]
     observed, excess = pl.col("observed"), pl.col("excess")
-    luck_share, variance = regress_total(time * excess, time, prior_time, ENVIRONMENT_KEYS)
+    luck_share = compute_luck_share(time, prior_time)
+    spread = compute_rate((time * excess) ** 2, time * (time + prior_time)).over(ENVIRONMENT_KEYS)
     return lines.with_columns(
         excess=observed - compute_weighted_mean(observed, time).over(ENVIRONMENT_KEYS)
-    ).select(*LINE_KEYS, estimate=observed - luck_share * excess, sd=variance.sqrt())
+    ).select(*LINE_KEYS, estimate=observed - luck_share * excess, sd=(luck_share * spread).sqrt())
 
 
 def estimate_luck(
@@ -53,13 +54,15 @@ def estimate_luck(
             fit = DefaultEstimator(look_ahead=look_ahead).fit(lines.select_peers(part), stat)
             rows = fit.predict(replace(lines, frame=part)).summarize_stat()
             estimates.append(rows.select(estimates[0].columns))
-    scale = 1 / pl.col("woba_scale") if role == "batting" else -1 / (27 * pl.col("park_factor"))
+    elasticity = pl.when(stat="fip").then(FIP_PARK_ELASTICITY).otherwise(1)
+    park_factor = pl.col("park_factor") ** elasticity
+    scale = 1 / pl.col("woba_scale") if role == "batting" else -1 / (27 * park_factor)
     return (
         join_left(frame, pl.concat(estimates), LINE_KEYS)
         .select(
             *LINE_KEYS,
             luck=scale * (pl.col("observed") - pl.col("estimate")),
-            sd=scale * pl.col("sd"),
+            sd=scale.abs() * pl.col("sd"),
         )
         .fill_nan(None)
     )

@@ -13,6 +13,10 @@ _POSITION_RUNS = {
     "LF": -7.5, "CF": 2.5, "RF": -7.5, "DH": -17.5, "OF": -12.5 / 3, "IF": 0.0, "P": 0.0,
 }  # fmt: skip
 _FULL_SEASON_PA = 680
+# The assumed SD of a full season's fielding runs that box scores miss: mostly range and framing.
+_FIELDING_ERRORS = {
+    "C": 8, "1B": 5, "2B": 7, "3B": 7, "SS": 8, "LF": 7, "CF": 8, "RF": 7, "OF": 7, "IF": 7,
+}  # fmt: skip
 # A game at no position is a pinch hitter's: one plate appearance of the usual four.
 _PINCH_HIT_WEIGHT = 0.25
 
@@ -20,6 +24,12 @@ _PINCH_HIT_WEIGHT = 0.25
 def get_position_rate(position: pl.Expr) -> pl.Expr:
     """Return a position's runs per plate appearance, null for an unknown position."""
     runs = position.replace_strict(_POSITION_RUNS, default=None, return_dtype=pl.Float64)
+    return runs / _FULL_SEASON_PA
+
+
+def get_fielding_error(position: pl.Expr) -> pl.Expr:
+    """Return the SD of the error of box-score fielding, in runs per plate appearance."""
+    runs = position.replace_strict(_FIELDING_ERRORS, default=0, return_dtype=pl.Float64)
     return runs / _FULL_SEASON_PA
 
 

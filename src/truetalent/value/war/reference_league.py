@@ -1,105 +1,116 @@
-"""The league that lines are valued against: their own, or the one in `baseline`."""
+"""The league that lines are valued against: their own, the built-in one or `baseline`."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Self
 
 import polars as pl
 
 from truetalent.data.dataset import Dataset
+from truetalent.data.league_coverage import find_partial_seasons, merge_datasets
 from truetalent.data.lines import match_seasons
-from truetalent.data.schema import PLAYER_SEASON
-from truetalent.errors import InputError
+from truetalent.errors import InputError, InsufficientDataError
 from truetalent.options import describe_seasons
-from truetalent.roles import PLAYING_TIME
+from truetalent.providers.major_leaguers import recognize_major_leaguers
 
 type SeasonMap = Mapping[int | None, int | None]
-
-# One team's playing time is 9 to 15 times its leader's, and two teams' at least 18 times.
-_SINGLE_TEAM_RATIO = 18
-# Less playing time than one lineup's is a handful of players, whatever their teams.
-_HANDFUL_RATIO = 8
 
 
 @dataclass(frozen=True)
 class ReferenceLeague:
-    """`dataset` has the lines to value, and `league` the baseline, in the seasons of `sources`.
+    """`dataset` has the lines to value, and `league` their baseline, under the same seasons.
 
-    `combined` has both, as the population for parks, fielding and talent.
+    `combined` has both, as the population for parks and talent. `labels` has the league's own name
+    for each of the dataset's seasons that it covers.
     """
 
     dataset: Dataset
     league: Dataset
     combined: Dataset
-    sources: SeasonMap
+    labels: SeasonMap
 
+    @classmethod
+    def from_league(cls, league: Dataset) -> Self:
+        """Return the reference of a dataset that is its own baseline."""
+        return cls(league, league, league, {season: season for season in league.list_seasons()})
 
-def find_single_team_seasons(dataset: Dataset, seasons: Collection[int | None]) -> set[int | None]:
-    """Return the seasons without two teams, by name or, without names, by playing time."""
-    single_team_seasons = set() if dataset.is_builtin else set(seasons)
-    for role, time_name in PLAYING_TIME.items():
-        time, team_count = pl.col(time_name), pl.col("team").drop_nulls().n_unique()
-        is_unnamed_league = (team_count == 0) & (time.sum() >= _SINGLE_TEAM_RATIO * time.max())
-        is_named_league = (team_count > 1) & (time.sum() >= _HANDFUL_RATIO * time.max())
-        if single_team_seasons:
-            flags = (
-                dataset.get_table(role)
-                .group_by("season")
-                .agg(is_league=is_named_league | is_unnamed_league)
+    @property
+    def is_external(self) -> bool:
+        """Whether the league is another dataset."""
+        return self.league is not self.dataset
+
+    def get_sources(self, seasons: Collection[int | None]) -> SeasonMap:
+        """Return each season's baseline season: itself or, if in progress, the one before."""
+        current = self.dataset.season_in_progress
+        if current is None or current not in seasons:
+            return {season: season for season in seasons}
+        previous = max(year for year in self.league.list_seasons() if year and year < current)
+        return {season: previous if season == current else season for season in seasons}
+
+    def check_seasons(self, seasons: Collection[int | None]) -> None:
+        """Raise if the league lacks one of `seasons`."""
+        if missing := [season for season in seasons if season not in self.labels]:
+            raise InputError(
+                f"The baseline {self.league.source} has no batting or pitching lines for "
+                f"{describe_seasons(missing) or self.dataset.source}. "
+                "Give `baseline` that season's league."
             )
-            single_team_seasons -= set(flags.filter("is_league")["season"])
-    return single_team_seasons
+
+    def find_partial_seasons(self, role: str) -> frozenset[int | None]:
+        """Return the seasons in which the role has no league to be measured against."""
+        return frozenset() if self.is_external else find_partial_seasons(self.dataset, role)
+
+    def select_league_seasons(
+        self, role: str, seasons: Collection[int | None]
+    ) -> tuple[int | None, ...]:
+        """Return the baseline seasons of `seasons`. Raise if one has no league."""
+        self.check_seasons(seasons)
+        if partial_seasons := self.find_partial_seasons(role).intersection(seasons):
+            years = describe_seasons(partial_seasons)
+            raise InsufficientDataError(
+                f"{self.dataset.source} holds leaders, one team or a few players"
+                f"{years and ' in ' + years}, and only a whole league has a replacement level. "
+                "Give the league's lines as `baseline`."
+            )
+        return tuple(dict.fromkeys(self.get_sources(seasons).values()))
 
 
 def _map_league_seasons(dataset: Dataset, league: Dataset) -> SeasonMap:
     """Map each season to itself, or else to the league's only or, if unlabelled, latest one."""
     available = league.list_seasons()
-    return {
+    labels = {
         season: season if season in available else available[-1]
         for season in dataset.list_seasons()
         if season in available or len(available) == 1 or (season is None and available)
     }
+    current = dataset.season_in_progress
+    if current is not None and current - 1 in available:
+        labels[current] = current
+    return labels
 
 
-def _combine_table(
-    dataset: Dataset, league: Dataset, sources: SeasonMap, name: str
-) -> pl.DataFrame:
-    """Return the dataset's rows and, for other players or teams, the league's."""
-    own, others = dataset.get_table(name), league.get_table(name)
-    if name in PLAYING_TIME:
-        others = pl.concat(
-            others.filter(match_seasons([source])).with_columns(season=pl.lit(season, pl.Int64))
-            for season, source in sources.items()
-        )
-    keys = [key for key in PLAYER_SEASON if key in own.columns]
-    keys += ["team"] if name == "teams" else []
-    others = others.join(own, on=keys, how="anti", nulls_equal=True, maintain_order="left")
-    return pl.concat([own, others], how="diagonal_relaxed")
-
-
-def build_reference_league(
-    dataset: Dataset, seasons: Collection[int | None], league: Dataset | None
-) -> ReferenceLeague:
-    """Return the reference of `seasons`. A season in progress has the previous one's baseline."""
-    if league is None:
-        partial_season = dataset.season_in_progress
-        earlier = [season for season in dataset.list_seasons() if season != partial_season]
-        sources = {
-            season: earlier[-1] if season is not None and season == partial_season else season
-            for season in seasons
-        }
-        return ReferenceLeague(dataset, dataset, dataset, sources)
-    matches = _map_league_seasons(dataset, league)
-    if missing := [season for season in seasons if season not in matches]:
-        raise InputError(
-            f"The baseline {league.source} has no batting or pitching lines for "
-            f"{describe_seasons(missing) or dataset.source}. Give `baseline` that season's league."
-        )
-    loaders = {
-        name: partial(_combine_table, dataset, league, matches, name)
-        for name in (*dataset.loaders, *league.loaders)
-    }
-    combined = replace(dataset, loaders=loaders)
-    return ReferenceLeague(
-        dataset, league, combined, {season: matches[season] for season in seasons}
+def _relabel_table(league: Dataset, labels: SeasonMap, table_name: str) -> pl.DataFrame:
+    table = league.get_table(table_name)
+    if "season" not in table:
+        return table
+    return pl.concat(
+        table.filter(match_seasons([label])).with_columns(season=pl.lit(season, pl.Int64))
+        for season, label in labels.items()
     )
+
+
+def build_reference_league(dataset: Dataset, baseline: Dataset | None = None) -> ReferenceLeague:
+    """Return the reference of `dataset`. Recognized major-leaguers get their season, if unknown."""
+    is_builtin = baseline is None or baseline.is_builtin
+    if is_builtin and (recognition := recognize_major_leaguers(dataset)):
+        dataset, baseline = recognition.dataset, recognition.league
+    if baseline is None:
+        return ReferenceLeague.from_league(dataset)
+    labels = _map_league_seasons(dataset, baseline)
+    if any(season != label for season, label in labels.items()):
+        loaders = {
+            name: partial(_relabel_table, baseline, labels, name) for name in baseline.loaders
+        }
+        baseline = replace(baseline, loaders=loaders, is_builtin=False)
+    return ReferenceLeague(dataset, baseline, merge_datasets(dataset, baseline), labels)

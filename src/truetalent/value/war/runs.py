@@ -11,7 +11,7 @@ from typing import Self
 import polars as pl
 
 from truetalent.data.lines import MAJOR_LEAGUES, compute_rate
-from truetalent.roles import PLAYING_TIME
+from truetalent.roles import FIP_PARK_ELASTICITY, PLAYING_TIME
 from truetalent.stats.columns import build_column, build_stat_column
 from truetalent.stats.environment import ENVIRONMENT_KEYS, add_environment
 from truetalent.stats.registry import STATS
@@ -26,10 +26,8 @@ _AVERAGE_KEYS = [*ENVIRONMENT_KEYS, "is_average_separate", "average_league"]
 _CAUGHT_PER_STEAL = 0.3
 # Opportunities are unknown, so a batter is charged half of a double play's extra out.
 _DOUBLE_PLAY_SHARE = 0.5
-# A start lasts this many relief appearances.
-_START_LENGTH = 4
 # Tom Tango's levels: a replacement pitcher wins .380 as a starter and .470 as a reliever.
-_STARTER_WINS_PER_OUT = 0.09 / 27
+_STARTER_WINS_PER_OUT, _RELIEVER_WINS_PER_OUT = 0.09 / 27, 0.03 / 27
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +63,9 @@ def _build_batting_terms() -> Mapping[str, pl.Expr]:
     average = pl.col("batter_woba") / pl.col("woba_scale")
     caught = pl.col("cs").fill_null(_CAUGHT_PER_STEAL * steals)
     return {
-        "batting": pl.when(has_no_trials).then(0).otherwise(pa * (rate - average - park_rate)),
+        "batting": pl.when(has_no_trials)
+        .then(0 * average)
+        .otherwise(pa * (rate - average - park_rate)),
         "steal": steals * pl.col("runs_sb") + caught * caught_runs,
         "double_play": _DOUBLE_PLAY_SHARE * pl.col("gidp") * caught_runs,
         "fielding": pl.col("raw_fielding_runs"),
@@ -74,17 +74,18 @@ def _build_batting_terms() -> Mapping[str, pl.Expr]:
 
 
 def _build_pitching_terms(basis: str) -> Mapping[str, pl.Expr]:
-    innings, starts = pl.col("outs") / 3, pl.col("gs")
+    outs, park_factor = pl.col("outs"), pl.col("park_factor")
+    innings, runs_per_win = outs / 3, pl.col("runs_per_win")
     # Unearned runs are added at the league's rate.
     unearned = (pl.col("league_ra9") - pl.col("league_era")) * innings / 9
     fip_runs = build_column(lambda x: (x.fip_runs + x.fip_constant * x.innings) / 9) + unearned
-    allowed = pl.coalesce("r", pl.col("er") + unearned)
+    allowed = pl.coalesce("r", pl.col("er") + unearned) / park_factor
+    fip_runs /= park_factor**FIP_PARK_ELASTICITY
     runs = pl.coalesce([fip_runs, allowed] if basis == "fip" else [allowed])
-    start_time = _START_LENGTH * starts
-    starter_share = (start_time / (start_time + (pl.col("g") - starts).clip(0))).fill_nan(None)
+    relief_level = pl.col("league_ra9") * innings / 9 + _RELIEVER_WINS_PER_OUT * runs_per_win * outs
     return {
-        "pitching": -runs / pl.col("park_factor"),
-        "starter": _STARTER_WINS_PER_OUT * pl.col("runs_per_win") * starter_share * pl.col("outs"),
+        "pitching": (pl.col("leverage") - 1) * (relief_level - runs).fill_null(0) - runs,
+        "starter": _STARTER_WINS_PER_OUT * runs_per_win * pl.col("starter_share") * outs,
     }
 
 

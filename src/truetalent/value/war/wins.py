@@ -1,19 +1,16 @@
 """Wins above replacement: valued stints summed into player-seasons."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import polars as pl
 
-from truetalent.data.lines import compute_rate, sum_recorded_rows
+from truetalent.data.lines import sum_recorded_rows
 from truetalent.data.schema import PLAYER_SEASON
-from truetalent.inference.distributions import compute_luck_share
 from truetalent.roles import PLAYING_TIME
 from truetalent.value.war.runs import COMPONENTS, sum_recorded_columns
 
 ABOVE_AVERAGE_COLUMNS = (*COMPONENTS["batting"], *COMPONENTS["pitching"])
 RUN_COLUMNS = (*ABOVE_AVERAGE_COLUMNS, "replacement_runs")
-# Plate appearances of average play to regress by; these best predict the next season in 1955-2014.
-PRIOR_PA = {"baserunning_runs": 600, "fielding_runs": 800}
 
 
 def build_war_column(role: str) -> pl.Expr:
@@ -60,24 +57,3 @@ def sum_stints(valued: Mapping[str, pl.DataFrame]) -> pl.DataFrame:
         for role in valued
         for name in COMPONENTS[role]
     ).with_columns(pl.col(PLAYING_TIME.values()).cast(pl.Int64))
-
-
-def regress_total(
-    total: pl.Expr, time: pl.Expr, prior_time: float, keys: Sequence[str]
-) -> tuple[pl.Expr, pl.Expr]:
-    """Return the share of a `total` above average that is luck, and its true rate's variance."""
-    luck_share = compute_luck_share(time, prior_time)
-    # A line's expected squared total is the talent variance times time * (time + prior_time).
-    return luck_share, luck_share * compute_rate(total**2, time * (time + prior_time)).over(keys)
-
-
-def add_regressed_runs(rows: pl.DataFrame) -> pl.DataFrame:
-    """Add the `luck_runs` in whole leagues' baserunning and fielding, and their `luck_variance`."""
-    pa, lucks, variances = pl.col("pa").cast(pl.Float64), [], []
-    for name, prior_pa in PRIOR_PA.items():
-        luck_share, variance = regress_total(pl.col(name), pa, prior_pa, ["season"])
-        lucks.append(luck_share * pl.col(name))
-        variances.append(pa**2 * variance)
-    return rows.with_columns(
-        luck_runs=pl.sum_horizontal(lucks), luck_variance=pl.sum_horizontal(variances)
-    )

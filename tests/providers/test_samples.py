@@ -14,12 +14,13 @@ SUMMED_COLUMNS = (
 )
 
 
-def test_baseball_files_give_their_totals(shared_directory, subtests):
-    expectations = pl.read_csv(shared_directory / "samples/expected.csv")
+@pytest.mark.parametrize("directory", ["samples", "samples/set2"])
+def test_baseball_files_give_their_totals(shared_directory, subtests, directory):
+    expectations = pl.read_csv(shared_directory / directory / "expected.csv")
     for row in expectations.filter(~pl.col("role").is_in(["shrink", "rejected"])).to_dicts():
         with subtests.test(file=row["file"], role=row["role"]):
             lines = select_stints(
-                load_dataset(shared_directory / "samples" / row["file"]), row["role"]
+                load_dataset(shared_directory / directory / row["file"]), row["role"]
             )
             lines = lines if row["role"] == "teams" else merge_stints(lines, row["role"])
             expected = {name: row[name] for name in SUMMED_COLUMNS if row[name] is not None}
@@ -32,6 +33,7 @@ def test_baseball_files_give_their_totals(shared_directory, subtests):
     [
         ("bref_value_batting_2007.csv", "H, 2B, 3B, HR, BB, SO"),
         ("ncaa_batting_2013_misaligned.csv", "row 2, column 'AB': '0.306'"),
+        ("set2/softball_season_2025.csv", "row 2.*H is 2, but Batting Avg × AB is 1"),
     ],
 )
 def test_unusable_files_are_rejected(shared_directory, name, message):

@@ -44,6 +44,8 @@ class SourceTable:
     sections: tuple[str, ...] = ()
     has_decimal_comma: bool = False
     log: tuple[str, ...] = ()
+    # Assumptions that every result repeats.
+    notes: tuple[str, ...] = ()
 
     @cached_property
     def frame(self) -> pl.DataFrame:
@@ -144,6 +146,11 @@ class SourceTable:
         return replace(
             self, cells=self.cells.filter(is_kept), row_numbers=self.row_numbers.filter(is_kept)
         )
+
+    def sample_rows(self, count: int) -> Self:
+        """Return the first `count` rows, and as many spread evenly over the rest."""
+        indexes = pl.int_range(self.cells.height, eager=True)
+        return self.filter_rows((indexes < count) | (indexes % (1 + len(indexes) // count) == 0))
 
     def drop_rows(self, is_dropped: pl.Series, reason: str) -> Self:
         """Return the table without the flagged rows, which the log lists."""

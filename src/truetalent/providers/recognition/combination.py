@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from truetalent.data.dataset import Dataset
-from truetalent.data.schema import SCHEMAS, conform_table
+from truetalent.data.schema import EXTERNAL_IDENTIFIERS, SCHEMAS, conform_table
 from truetalent.errors import InputError
 from truetalent.providers.arguments import ColumnMap, Source, Sources, label_sources
 from truetalent.providers.parsing.headers import read_tables
@@ -30,7 +30,8 @@ from truetalent.providers.recognition.layouts import (
 from truetalent.providers.recognition.parts import Part, read_parts
 from truetalent.roles import COUNTS, PLAYING_TIME
 
-_PERSON_COLUMNS = ("bbref_id", "retro_id", "birth_year", "birth_month")
+_PERSON_COLUMNS = (*EXTERNAL_IDENTIFIERS, "birth_year", "birth_month")
+_POSTSEASON_TABLES = {f"{role}_postseason": role for role in COUNTS}
 
 
 def read_source_tables(
@@ -111,7 +112,7 @@ def read_dataset(
                 f"{description} has no column {header!r}, which `column` maps to {name}."
             )
     frames, log = _combine_parts(reading.parts)
-    if not {*frames, *reading.deferred} & {*COUNTS, "teams"}:
+    if not {*frames, *reading.deferred} & {*COUNTS, "teams", *_POSTSEASON_TABLES}:
         raise InputError(
             f"No batting lines (AB or PA, with H, HR, BB or SO), pitching lines (IP) or standings "
             f"(W and L) are in {description or 'data'}. Add a table that has them, or map a "
@@ -121,6 +122,11 @@ def read_dataset(
         name: partial(_load_table, name, reading.deferred.get(name, []), frames.get(name))
         for name in (*frames, *reading.deferred)
     }
+    if not loaders.keys() & COUNTS:
+        # Without regular seasons, the postseason's lines are the data.
+        loaders |= {
+            role: loaders[name] for name, role in _POSTSEASON_TABLES.items() if name in loaders
+        }
     return Dataset(
         description,
         loaders,
@@ -179,7 +185,8 @@ def _split_rows(rows: pl.DataFrame, parts: Sequence[Part]) -> dict[str, pl.DataF
             frames[role] = _fill_descriptions(lines, described).drop(
                 "^_.*$", "salary", *_PERSON_COLUMNS, strict=False
             )
-    people = rows.filter(is_person | pl.any_horizontal(pl.col(_PERSON_COLUMNS).is_not_null()))
+    has_details = pl.any_horizontal(pl.col(n).is_not_null() for n in _PERSON_COLUMNS if n in rows)
+    people = rows.filter(is_person | has_details)
     if people.height:
         frames["people"] = people.select(name for name in SCHEMAS["people"] if name in people)
     if "salary" in rows and rows["salary"].count():

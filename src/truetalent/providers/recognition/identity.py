@@ -13,7 +13,7 @@ from truetalent.providers.recognition.stints import (
 )
 
 # Minor-league tables may give the parent club as the team of each level's stint.
-_LEVEL = pl.struct("league", pl.col("^(level|lev)$")).alias("_level")
+_LEVEL = pl.struct("league", pl.col("^(level|lev|lvl.?|level_id|stint)$")).alias("_level")
 NAME_KEY = (
     pl.col("name")
     .str.normalize("NFKD")
@@ -31,19 +31,21 @@ _MAXIMUM_NAMESAKES = 3
 def identify_players(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     """Give every row a `player_id` and count each plate appearance once; return the log too.
 
-    `rows` holds all sources' batting, pitching and people rows, with `_table`, `_source`, `_row`
-    and `_time` (playing time).
+    `rows` holds all sources' batting, pitching and people rows, with `_table`, `_source`, `_row`,
+    `_time` (playing time) and `_game` (the game or split, in a row that is part of a season).
     """
-    rows = _discard_local_identifiers(rows.with_columns(_key=NAME_KEY))
+    is_game = pl.when(pl.col("_table") != "people").then(pl.col("_game").is_not_null())
+    rows = _discard_local_identifiers(rows.with_columns(_key=NAME_KEY, _is_game=is_game))
     rows, log = _unify_identifiers(rows)
+    rows, age_log = _correct_download_ages(rows)
     rows = rows.with_columns(_is_generated=pl.col("player_id").is_null())
     if rows["_is_generated"].any():
         rows = update_repeated_rows(rows, ["_key"], "player_id", _generate_identifiers)
         rows = rows.with_columns(pl.col("player_id").fill_null(pl.col("_key")))
     rows, stint_log = count_stints_once(rows)
-    log += stint_log
+    log += age_log + stint_log
+    _check_repeated_names(rows)
     if rows["_is_generated"].any():
-        _check_repeated_names(rows)
         rows = update_repeated_rows(rows, TABLE_PLAYER_SEASON, "player_id", _separate_teammates)
     lines = rows.filter(pl.col("_table") != "people").select(
         *TABLE_PLAYER_SEASON, "name", "_key", "_is_generated"
@@ -98,6 +100,19 @@ def _unify_identifiers(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     return rows.with_columns(player_id=pl.coalesce(first, identifier)), [entry]
 
 
+def _correct_download_ages(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
+    """Count back from the last season where players have one age in all their seasons."""
+    season = pl.col("season")
+    players = rows.drop_nulls(["age", "season"]).group_by(pl.coalesce("player_id", "_key"))
+    spans = players.agg(season.max() - season.min(), pl.max("age") - pl.min("age")).filter(
+        season > 0
+    )
+    if 2 * (spans["age"] == 0).sum() <= spans.height:
+        return rows, []
+    entry = "Ages do not change between seasons, so they are taken as those of the last season."
+    return rows.with_columns(pl.col("age") - (season.max() - season).fill_null(0)), [entry]
+
+
 def _generate_identifiers(rows: pl.DataFrame) -> pl.DataFrame:
     """Make identifiers from names. Birth years, as ages imply them, tell namesakes apart."""
     birth = pl.col("_birth")
@@ -126,13 +141,16 @@ def _generate_identifiers(rows: pl.DataFrame) -> pl.DataFrame:
 
 def _check_repeated_names(rows: pl.DataFrame) -> None:
     """Raise if so many names repeat within a team and season that they cannot be namesakes."""
-    named = rows.filter("_is_generated", ~pl.col("_is_game"))
-    repeats = named.filter(~pl.struct(*STINT, _LEVEL, "_source").is_first_distinct())
+    named = rows.select(*STINT, _LEVEL, "^_(source.*|row|is_game)$", "name").filter(
+        ~pl.col("_is_game")
+    )
+    repeats = named.filter(~pl.struct(*STINT, "_level", "_source").is_first_distinct())
     if repeats.height > max(_MAXIMUM_NAMESAKES, named.height / 3):
         row = repeats.row(0, named=True)
         raise InputError(
-            f"{locate_row(row)}: {row['name']!r} is one of {repeats.height:,} names that repeat "
-            "within a team and season. Add a Season, Date or ID column that tells the rows apart."
+            f"{locate_row(row)}: {row['name'] or row['player_id']!r} is one of {repeats.height:,} "
+            "names that repeat within a team and season. Add a Season, Date or ID column that "
+            "tells the rows apart, or keep one row for each player."
         )
 
 

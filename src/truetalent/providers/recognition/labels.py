@@ -22,6 +22,13 @@ SUMMARY_LABEL = (
     r"|^-9999$|^rank in |^[0-9]+ game avg|\b[0-9]+ (yrs?|seasons?)\)?$"
 )
 _SUFFIX = r"(?i:jr|sr|ii|iii|iv)\.?"
+_SLOTS = r"(?:(?:[123]B|SS|[LCRIO]F|DH|[SR]?P|[MC]I|C|U[Tt](?:il|IL)?)(?:[,/] ?)?)+"
+_STATUS = r"(?: \(?(?:DTD|NA|SUSP|O|[ID]L-?[0-9]*|Batter|Pitcher)\)?)*"
+# Fantasy sites write "Name NYY - OF", "Name (NYY - OF)", "Name, NYY OF" or "Name OF | NYY".
+FANTASY_NAME = (
+    rf"^(?<name>.+?){_STATUS},? \(?(?:(?<team>[A-Z]{{2,3}} |[A-Z][A-Za-z]{{1,2}} - )"
+    rf"(?<position>{_SLOTS})|(?<slots>{_SLOTS}) [|•] (?<club>[A-Z]{{2,3}}))\)?{_STATUS}$"
+)
 _POSITION_NAMES = {
     "P": "sp rp cl cp rhp lhp pitcher starter reliever 投手 投 투수 lanzador",
     "C": "catcher 捕手 捕 포수 receptor",

@@ -1,12 +1,14 @@
 """Recognition of what a table holds, and in which columns."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
+
+import polars as pl
 
 from truetalent.errors import InputError
 from truetalent.providers.arguments import ColumnMap
-from truetalent.providers.parsing.numbers import NUMERIC_CELL
+from truetalent.providers.parsing.numbers import NUMERIC_CELL, match_missing
 from truetalent.providers.parsing.source_table import SourceTable
 from truetalent.providers.recognition.aliases import (
     SCOPES,
@@ -14,21 +16,26 @@ from truetalent.providers.recognition.aliases import (
     normalize_header,
     split_role_affix,
 )
+from truetalent.providers.recognition.confirmation import RULES, measure_misfit
+from truetalent.providers.recognition.count_columns import Layout as Layout
+from truetalent.providers.recognition.count_columns import read_rates
+from truetalent.roles import COUNTS
 
-# Field -> column index.
-type Layout = dict[str, int]
 # Field -> the indexes of the columns that may hold it, best first.
 type Candidates = dict[str, list[int]]
 
 OUTCOME_FIELDS = {
     *("h", "hr", "bb", "so", "er", "singles", "so_per_nine", "bb_per_nine"),
     *("reported_k_pct", "reported_bb_pct", "reported_woba", "reported_avg", "reported_era"),
+    "hits_and_at_bats",
 }
-TIME_FIELDS = {"batting": {"pa", "ab"}, "pitching": {"outs", "innings", "bf"}}
+TIME_FIELDS = {"batting": {"pa", "ab", "hits_and_at_bats"}, "pitching": {"outs", "innings", "bf"}}
 NAME_FIELDS = {"name", "first_name", "last_name"}
 PLAYER_FIELDS = {"player_id", "bbref_id", "retro_id", *NAME_FIELDS}
 # Sites repeat these headers with other meanings, such as games started in the field.
 _REPEATABLE_FIELDS = {"g", "gs", "position", "team", "league", "game_date", "name"}
+_SAMPLE_ROWS = 300
+_SPLIT_LABEL = f"(?i)^({'|'.join(RULES['splits'].values())})$"
 _SECTIONS = {
     "batting": "(batting|hitting|offense|bateo)( stats)?",
     "pitching": "(pitching|pitcheo)( stats)?",
@@ -57,14 +64,15 @@ def recognize_layouts(
     table: SourceTable, column_map: Mapping[str, str], role: str | None
 ) -> dict[str, Layout]:
     """Return the layout of each schema table that `table` provides; `role` settles a tie."""
-    candidates = {name: _find_candidates(table, name, column_map) for name in SCOPES}
-    roles = _assign_roles(table, candidates, role)
-    layouts = {name: _choose_columns(table, fields) for name, fields in roles.items()}
-    layouts = {
-        name: layout
-        for name, layout in layouts.items()
-        if layout.keys() & TIME_FIELDS[name] and layout.keys() & OUTCOME_FIELDS
-    }
+    sample = table.sample_rows(_SAMPLE_ROWS)
+    candidates = {name: _find_candidates(sample, name, column_map) for name in SCOPES}
+    mapped = {normalize_header(header) for header in column_map.values()}
+    layouts = {}
+    for name, fields in _assign_roles(table, candidates, role).items():
+        layout = _choose_columns(table, _confirm_counts(sample, fields, name, mapped))
+        others = layout.keys() - {*get_aliases("people").values(), *TIME_FIELDS[name], "g", "gs"}
+        if layout.keys() & TIME_FIELDS[name] and (others or "hits_and_at_bats" in layout):
+            layouts[name] = _add_split_column(sample, layout)
     teams = candidates["teams"].keys()
     has_results = teams >= {"wins", "losses"} or "record" in teams
     is_line = any(
@@ -123,18 +131,85 @@ def _find_candidates(
     for index, header in enumerate(table.headers):
         name = mapped.get(keys[index], header)
         role, key = get_section(table, index), normalize_header(name)
+        is_nested = False
         if key not in aliases:
             affix, key = split_role_affix(name)
-            # Flattened JSON prefixes each key with its parents.
-            key = key if affix else normalize_header(name.rpartition(".")[2])
             role = affix or role
+            if not affix:
+                # Flattened JSON prefixes each key with its parents: "team.name" is not a name.
+                parent, leaf = map(normalize_header, ["", *name.split(".")][-2:])
+                is_nested = parent + leaf not in aliases
+                key = leaf if is_nested else parent + leaf
+                if is_nested and identity.get(parent) in ("team", "league", "position"):
+                    continue
         if key in aliases and (role in (None, table_name) or key in identity):
             is_mapped = keys[index] in mapped
-            matches.append((not is_mapped, role is None, ranks[key], index, aliases[key]))
+            if is_mapped or _is_in_domain(table, index, aliases[key]):
+                rank = (not is_mapped, role is None, is_nested, ranks[key])
+                matches.append((*rank, index, aliases[key]))
     candidates: Candidates = {}
     for *_, index, field in sorted(matches):
         candidates.setdefault(field, []).append(index)
     return candidates
+
+
+def _is_in_domain(table: SourceTable, index: int, field: str) -> bool:
+    if field not in (*RULES["misfits"], "season") or table.get_text(index).is_null().all():
+        return True
+    text = table.cells.to_series(index).cast(pl.String)
+    text = text.filter(~match_missing(text))
+    # "Year" may be a college class, and "Pos" a rank.
+    if field == "season":
+        return text.str.contains("[0-9]{2}").any()
+    is_rank = field == "position" and list(text.head(10)) == list(map(str, range(1, 11)))
+    return not is_rank and 4 * text.str.contains(RULES["misfits"][field]).sum() <= len(text)
+
+
+def _confirm_counts(
+    table: SourceTable, candidates: Candidates, role: str, mapped: Collection[str]
+) -> Candidates:
+    """Put first the column that fits the other counts, and drop the ambiguous ones that do not."""
+    layout = {field: indexes[0] for field, indexes in candidates.items()}
+    fields = [field for field in layout if field in (*COUNTS[role], "singles")]
+    columns = {field: table.parse_numbers(layout[field], strict=False) for field in fields}
+    # A projection's counts are all fractional.
+    is_whole = all((columns[f] % 1 == 0).all() for f in columns.keys() & {"h", "hr", "bb", "so"})
+    if "innings" in layout:
+        columns.setdefault("outs", 3 * table.parse_numbers(layout["innings"], strict=False))
+    if "game_date" in layout:
+        columns.setdefault("g", pl.ones(table.cells.height, eager=True))
+    values, confirmed = pl.DataFrame(columns | read_rates(table, layout)), dict(candidates)
+    for field in fields:
+        keys = {index: normalize_header(table.headers[index]) for index in candidates[field]}
+        misfits = {}
+        for index in keys:
+            is_ambiguous = split_role_affix(table.headers[index])[1] in RULES["ambiguous_headers"]
+            if keys[layout[field]] in mapped or (len({*keys.values()}) == 1 and not is_ambiguous):
+                break
+            numbers = table.parse_numbers(index, strict=False)
+            misfit, is_contradicted = measure_misfit(
+                values.with_columns(numbers.alias(field)), role, field
+            )
+            is_count = (numbers >= 0) & ((numbers % 1 == 0) | (not is_whole))
+            is_misfit = 2 * is_count.sum() < (~match_missing(table.get_text(index))).sum()
+            if not (is_ambiguous and (is_misfit or is_contradicted)):
+                # The better alias wins unless another column fits clearly better.
+                misfits[index] = 0.03 * len(misfits) + misfit + is_misfit + (not numbers.count())
+        else:
+            confirmed[field] = sorted(misfits, key=misfits.__getitem__)
+    return {field: indexes for field, indexes in confirmed.items() if indexes}
+
+
+def _add_split_column(table: SourceTable, layout: Layout) -> Layout:
+    """Find the column of labels such as "vs L" and "Home", under any header."""
+    for index in [layout["split"]] if "split" in layout else range(len(table.headers)):
+        if "split" in layout or index not in layout.values():
+            labels = table.get_text(index).drop_nulls().unique()
+            if len(labels) > 1 and (
+                "split" in layout or 2 * labels.str.contains(_SPLIT_LABEL).sum() > len(labels)
+            ):
+                return layout | {"split": index}
+    return {field: index for field, index in layout.items() if field != "split"}
 
 
 def _assign_roles(
@@ -158,7 +233,8 @@ def _assign_roles(
         return {"pitching": pitching} if is_pitching else {"batting": batting}
     counts = [{*batting.get(field, []), *pitching.get(field, [])} for field in ("h", "bb", "so")]
     is_batting_first = min(batting_time) < min(batting.get("h", [0])) < min(evidence)
-    if max(map(len, counts)) < 2 and not (is_batting_first and "rbi" in batting):
+    has_batting = "hits_and_at_bats" in batting or (is_batting_first and "rbi" in batting)
+    if max(map(len, counts)) < 2 and not has_batting:
         # AB and PA are the opponents'.
         return {"pitching": pitching}
     first, second = ("batting", "pitching")[:: 1 if min(batting_time) < min(evidence) else -1]
@@ -209,19 +285,12 @@ def _choose_columns(table: SourceTable, candidates: Candidates) -> Layout:
         if field == "gs":
             # NCAA's tables have starts at any position too, which are never fewer.
             layout[field] = min(repeats, key=lambda i: table.parse_numbers(i, strict=False).sum())
-    # "Year" may be a college class, and "Pos" a rank.
-    if "season" in layout and not table.get_text(layout["season"]).str.contains("[0-9]{2}").any():
-        del layout["season"]
-    if "position" in layout:
-        leading = table.get_text(layout["position"]).head(10).to_list()
-        if leading == [str(rank) for rank in range(1, 11)]:
-            del layout["position"]
     return dict(sorted(layout.items(), key=lambda item: item[1]))
 
 
 def _add_label_column(table: SourceTable, layout: Layout, table_name: str) -> Layout:
     """Where no header names the rows, take the first column of mostly different words."""
-    if layout.keys() & PLAYER_FIELDS:
+    if layout.keys() & {*PLAYER_FIELDS, "split"}:
         return layout
     is_team_label = "team" in layout and (
         table_name == "teams" or 2 * table.get_text(layout["team"]).n_unique() > table.cells.height

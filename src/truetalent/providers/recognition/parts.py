@@ -9,20 +9,29 @@ from truetalent.data.schema import conform_table
 from truetalent.providers.lahman import normalize_lahman_table
 from truetalent.providers.parsing.source_table import SourceTable, abbreviate_list, describe_rows
 from truetalent.providers.recognition.aliases import normalize_header
-from truetalent.providers.recognition.count_columns import (
-    check_bounds,
+from truetalent.providers.recognition.confirmation import (
+    apply_conventions,
+    check_relations,
     derive_counts,
-    read_counts,
-    read_rates,
-    resolve_blanks,
 )
-from truetalent.providers.recognition.fields import get_label, read_extra_columns, read_identity
+from truetalent.providers.recognition.count_columns import read_counts, read_rates, resolve_blanks
+from truetalent.providers.recognition.fields import (
+    describe_impossible_ages,
+    get_label,
+    read_extra_columns,
+    read_games,
+    read_identity,
+)
 from truetalent.providers.recognition.layouts import PLAYER_FIELDS, Layout
 from truetalent.providers.recognition.standings import read_standings
 from truetalent.providers.recognition.summary_rows import drop_non_data_rows
 from truetalent.roles import COUNTS, PLAYING_TIME, ROLES
 
 _MAXIMUM_STINTS = 3
+_NINE_INNING_NOTE = (
+    "ERA is assumed to be per nine innings. For a league of seven or six, give "
+    '`column="era7={0}"` or `column="era6={0}"`.'
+)
 _LAHMAN_KEYS = {"playerid", "yearid"}
 # Columns of `stats` exports, which may hold Lahman's impossible rows.
 _EXPORT_KEYS = {"playerid", "season", "bbrefid", "retroid"}
@@ -62,7 +71,8 @@ def read_parts(table: SourceTable, layouts: dict[str, Layout], season: int | Non
         columns = ", ".join(_describe_column(table.headers[i], f) for f, i in layout.items())
         summary = f"{table.source}: {part.frame.height:,} {table_name} rows. Columns: {columns}."
         shared_log = table.log if layout is first_layout else ()
-        parts.append(replace(part, log=(summary, *shared_log, *part.log)))
+        notes = (*table.notes, *part.notes)
+        parts.append(replace(part, log=(summary, *shared_log, *part.log), notes=notes))
     return [part for part in parts if part.frame.height]
 
 
@@ -83,22 +93,32 @@ def _read_lines(
         counts, zeroed = resolve_blanks(table, layout, counts)
         if zeroed:
             log.append(f"Read blanks or dashes as 0, which is never written: {', '.join(zeroed)}.")
-    counts, formulas = derive_counts(table, layout, counts, role)
-    lines = _name_lines(table, layout, read_identity(table, layout, season, role)).hstack(
-        counts.drop("singles", strict=False)
+    values, notes = apply_conventions(counts.with_columns(**read_rates(table, layout)))
+    values, formulas = derive_counts(table, layout, values, role)
+    identity = read_identity(table, layout, season, role)
+    seasons = identity["season"] if is_historical else None
+    entries, disagreements = check_relations(table, layout, values, role, seasons)
+    log += entries
+    notes += disagreements + describe_impossible_ages(table, layout, identity)
+    lines = _name_lines(table, layout, identity).hstack(
+        values.drop("singles", "^.*_per_nine$", strict=False)
     )
-    log += check_bounds(table, layout, counts, role, lines["season"] if is_historical else None)
     if is_lahman:
-        lines, formulas = lines.with_columns(normalize_lahman_table(lines, role)), []
-    rates = {f: rate for f, rate in read_rates(table, layout).items() if f.startswith("reported_")}
+        lines, formulas = lines.with_columns(normalize_lahman_table(lines, role)), {}
     extras = read_extra_columns(table, recognized, role)
     if extras:
         log.append(f"Other columns: {abbreviate_list((extra.name for extra in extras), 12)}.")
-    lines = conform_table(lines, role).with_columns(extras).with_columns(**rates)
+    lines = conform_table(lines, role).with_columns(
+        extra for extra in extras if extra.name not in lines
+    )
     if "salary" in layout:
         lines = lines.with_columns(salary=table.parse_numbers(layout["salary"], strict=False))
-    lines = lines.with_columns(_is_game=pl.lit("game_date" in layout))
-    notes = [f"Derived from other columns: {'; '.join(formulas)}."] if formulas else []
+    if formulas:
+        listed = "; ".join(f"{name.upper()} = {formula}" for name, formula in formulas.items())
+        notes.insert(0, f"Derived from other columns: {listed}.")
+    if "er" in formulas and "reported_era" in layout:
+        notes.append(_NINE_INNING_NOTE.format(table.headers[layout["reported_era"]]))
+    lines = lines.with_columns(_game=read_games(table, layout))
     return Part(role, table.source, lines, tuple(log), tuple(notes))
 
 
@@ -111,7 +131,7 @@ def _name_lines(table: SourceTable, layout: Layout, identity: pl.DataFrame) -> p
         table.check_cells(layout["name"], is_anonymous, "is empty. Name the player in every row")
     if not layout.keys() & PLAYER_FIELDS:
         is_game_log = "game_date" in layout and identity["team"].n_unique() <= _MAXIMUM_STINTS
-        if is_game_log or ("age" in layout and has_several_seasons):
+        if is_game_log or "split" in layout or ("age" in layout and has_several_seasons):
             # One player's game log or career page.
             name = pl.lit(table.source.rpartition(".")[0] or table.source)
         elif "game_date" in layout or identity.select("season", "team").is_unique().all():

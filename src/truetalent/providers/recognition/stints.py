@@ -15,10 +15,14 @@ TABLE_PLAYER_SEASON = ["_table", "player_id", "season"]
 STINT = [*TABLE_PLAYER_SEASON, "team"]
 TIME = pl.col("_time").fill_null(0)
 _IS_TOTAL = pl.col("_is_total")
+_MINIMUM_RUNNING_STEPS = 10
+# Plate appearances or outs.
+_MAXIMUM_MONTH_TIME = 160
 
 
 def count_stints_once(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     """Return the rows that hold each plate appearance once, and the log."""
+    _check_running_totals(rows)
     rows = _label_totals(rows)
     if rows.select("_source", "_table").unique()["_table"].is_unique().all():
         return _drop_repeated_totals(rows)
@@ -46,6 +50,32 @@ def describe_players(rows: pl.DataFrame, prefix: str) -> list[str]:
 def locate_row(row: dict[str, object]) -> str:
     """Return the source and number of `row`, for a message."""
     return f"{row['_source_name']}, row {row['_row']}"
+
+
+def _check_running_totals(rows: pl.DataFrame) -> None:
+    """Raise if the dated rows are snapshots of the season so far, whose counts only grow."""
+    player, game = [*TABLE_PLAYER_SEASON, "_source"], pl.col("_game")
+    steps = (
+        rows.filter(game.str.contains("[0-9]{2}"), game != pl.col("_source_name"))
+        .select(
+            "_source_name",
+            "_row",
+            TIME,
+            _step=TIME.diff().over(player),
+            _hits=pl.col("h").diff().over(player),
+        )
+        .drop_nulls("_step")
+    )
+    step, hits = pl.col("_step"), pl.col("_hits").fill_null(0)
+    is_monotonic = ((step >= 0) & (hits >= 0)).all() | ((step <= 0) & (hits <= 0)).all()
+    is_conclusive = (step != 0).sum() >= pl.when(TIME.max() > _MAXIMUM_MONTH_TIME).then(
+        1
+    ).otherwise(_MINIMUM_RUNNING_STEPS)
+    if steps.select(is_monotonic & is_conclusive).item():
+        raise InputError(
+            f"{locate_row(steps.row(0, named=True))}: the counts only grow from date to date, so "
+            "they are running totals. Keep each player's latest row."
+        )
 
 
 def _label_totals(rows: pl.DataFrame) -> pl.DataFrame:
@@ -136,9 +166,9 @@ def _drop_repeated_totals(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
 def _merge_overlapping_sources(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     """Combine the columns of a stint that several sources describe."""
     # A source may list two stints with one team.
-    rows = rows.with_columns(_stint=TIME.rank("ordinal").over(*STINT, "_source"))
-    stint = [*STINT, "_stint"]
-    is_repeated = (pl.len().over(stint) > 1) & ~pl.col("_is_game").fill_null(False)
+    rows = rows.with_columns(_stint=TIME.rank("ordinal").over(*STINT, "_game", "_source"))
+    stint = [*STINT, "_game", "_stint"]
+    is_repeated = pl.len().over(stint) > 1
     differs = pl.col("_time", "h").drop_nulls().n_unique().over(stint) > 1
     rows = rows.with_columns(_is_repeated=is_repeated, _differs=pl.any_horizontal(differs))
     conflicts = rows.filter("_is_repeated", "_differs").sort(stint, maintain_order=True)

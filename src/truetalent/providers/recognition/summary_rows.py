@@ -1,10 +1,11 @@
-"""The rows of a table that are not data: notes, totals and duplicates."""
+"""The rows of a table that are not data: notes, totals, duplicates and overlapping splits."""
 
 from collections.abc import Collection
 
 import polars as pl
 
 from truetalent.providers.parsing.source_table import SourceTable
+from truetalent.providers.recognition.confirmation import RULES
 from truetalent.providers.recognition.fields import get_label
 from truetalent.providers.recognition.labels import SUMMARY_LABEL
 from truetalent.providers.recognition.layouts import (
@@ -33,12 +34,38 @@ def drop_non_data_rows(table: SourceTable, layouts: Collection[Layout]) -> Sourc
             has_count |= table.get_text(index).str.contains(_COUNT_CELL).fill_null(False)
     table = table.drop_rows(~has_count, "no counts")
     layout = next(iter(layouts))
+    if "split" in layout:
+        table = _drop_overlapping_splits(table, layout)
     table = table.drop_rows(_match_summaries(table, layout), "total or average")
     if layout.keys() & {*PLAYER_FIELDS, "team"} and "game_date" not in layout:
         comparable = table.cells.select(pl.exclude(pl.Object))
         is_first = comparable.select(pl.struct(pl.all()).is_first_distinct()).to_series()
         table = table.drop_rows(~is_first, "exact duplicate of an earlier row")
+    if "split" in layout:
+        return table
     return table.drop_rows(_match_sums(table, layout), "sum of other rows")
+
+
+def _drop_overlapping_splits(table: SourceTable, layout: Layout) -> SourceTable:
+    """Keep, of each player's ways to divide a season, the one with the most playing time."""
+    labels = table.get_text(layout["split"])
+    ways = (
+        pl.when(labels.str.contains(f"(?i)^({pattern})$")).then(rank)
+        for rank, pattern in enumerate(RULES["splits"].values())
+    )
+    fields = layout.keys() & {*PLAYER_FIELDS, "season"}
+    time = next((f for f in ("pa", "ab", "bf", "outs", "innings") if f in layout), "split")
+    rows = pl.select(
+        player=pl.struct(0, *(get_label(table, layout, field).alias(field) for field in fields)),
+        way=pl.coalesce(ways),
+        time=table.parse_numbers(layout[time], strict=False),
+    ).with_columns(total=pl.sum("time").over("player", "way"))
+    way = pl.col("way")
+    is_unknown = way.is_null().all().over("player") & (pl.len().over("player") > 1)
+    problem = "is a split that may overlap the player's others. Keep one row for each player"
+    table.check_cells(layout["split"], rows.select(is_unknown).to_series(), problem)
+    best = way.sort_by(way.is_null(), -pl.col("total"), way).first().over("player")
+    return table.drop_rows(rows.select(way.ne_missing(best)).to_series(), "overlaps other splits")
 
 
 def _get_label_fields(layout: Layout) -> set[str]:

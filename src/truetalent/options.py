@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence, Sized
-from numbers import Integral
+from numbers import Integral, Real
 
 from truetalent.errors import InputError
 
@@ -10,6 +10,7 @@ type SeasonOption = int | str | Iterable[int] | None
 type Names = str | Sequence[str] | None
 
 DEFAULT_INTERVAL = 0.8
+_MINIMUM_TAIL = 1e-6
 _SEASON_RANGE = re.compile(r"\s*([0-9]{1,4})\s*(?:(?:-|–|—|:|\.\.|to)\s*([0-9]{1,4})\s*)?")
 
 
@@ -66,9 +67,12 @@ def check_choice(parameter: str, value: str, choices: Collection[str]) -> str:
 
 
 def check_interval(interval: float) -> None:
-    """Require a probability mass strictly between 0 and 1."""
-    if not 0 < interval < 1:
-        raise InputError(f"`interval` must be between 0 and 1, such as 0.8; got {interval}.")
+    """Require a probability mass whose quantiles are distinct and finite."""
+    if not (isinstance(interval, Real) and _MINIMUM_TAIL <= interval <= 1 - _MINIMUM_TAIL):
+        raise InputError(
+            f"`interval` must be between 0 and 1, such as 0.8, and at least {_MINIMUM_TAIL:f} "
+            f"from both; got {interval!r}."
+        )
 
 
 def check_integer(parameter: str, value: int | None, minimum: int, maximum: int = 10**9) -> None:

@@ -46,7 +46,7 @@ def build_option(name: str, function_name: str) -> click.Option:
         return click.Option([flag, name], flag_value=value, default=None, help=description)
     # The API validates the other values, so that both interfaces accept the same spellings.
     types = {
-        "top": click.IntRange(min=1),
+        "top": click.IntRange(1, 10**9),
         "format": click.Choice(parameter.choices, case_sensitive=False),
     }
 

@@ -12,6 +12,7 @@ import truetalent
 from truetalent.cli.commands import COMMANDS, Command
 from truetalent.cli.flags import build_option, format_flags
 from truetalent.errors import TrueTalentError
+from truetalent.output_files import check_distinct_outputs
 
 _EXAMPLES = """\b
 Examples:
@@ -34,6 +35,9 @@ def _run_command(command: Command, /, **values: Any) -> None:
     arguments = {key: value for key, value in values.items() if value not in (None, ())}
     if display:
         check_outputs(display["output"], display["plot"])
+        check_distinct_outputs(
+            output=display["output"], plot=display["plot"], save_prior=values.get("save_prior")
+        )
         show_result(function(**arguments), **display)
     else:
         path: Path = function(**arguments)
@@ -89,8 +93,14 @@ def program(context: click.Context, show_completion: str | None) -> None:
 
 def run_program() -> None:
     """Run the command line, turning a user's mistake into one message and exit status 2."""
+    # Python sets a stream to None where its descriptor is closed.
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
     try:
-        sys.exit(program.main(prog_name="truetalent", standalone_mode=False))
+        sys.exit(
+            program.main(prog_name="truetalent", standalone_mode=False, windows_expand_args=False)
+        )
     except click.ClickException as error:
         _report_error(error.format_message())
     except TrueTalentError as error:

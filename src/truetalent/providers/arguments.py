@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Protocol, runtime_checkable
 import polars as pl
 
 from truetalent.errors import InputError
+from truetalent.output_files import expand_path
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,6 +27,13 @@ type Source = str | PathLike[str] | pl.DataFrame | pd.DataFrame | HasRows
 type Sources = Source | Sequence[Source] | Mapping[int, Source]
 type ColumnMap = Mapping[str, str] | Sequence[str] | str | None
 
+STANDARD_INPUT = Path("-")
+
+
+def locate_source(path: str | PathLike[str]) -> Path:
+    """Return the absolute path of an input, or `STANDARD_INPUT` for "-"."""
+    return STANDARD_INPUT if str(path) == "-" else expand_path(path)
+
 
 def label_sources(data: Sources) -> Iterator[tuple[int | None, Source]]:
     """Yield each source with the season of its "2024=PATH" label or mapping key."""
@@ -39,9 +47,9 @@ def label_sources(data: Sources) -> Iterator[tuple[int | None, Source]]:
     elif isinstance(data, str | PathLike):
         label = re.fullmatch("([0-9]{4})=(.+)", str(data))
         if label and not Path(data).exists():
-            yield int(label[1]), Path(label[2]).expanduser()
+            yield int(label[1]), locate_source(label[2])
         else:
-            yield None, Path(data).expanduser()
+            yield None, locate_source(data)
     elif isinstance(data, Sequence) and not isinstance(data, bytes):
         for item in data:
             yield from label_sources(item)

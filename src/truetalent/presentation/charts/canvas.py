@@ -103,7 +103,7 @@ def draw_chart(chart: Chart, host: Axes | None = None) -> Figure:
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
-    with apply_style():
+    with apply_style(keeps_host_style=host is not None):
         figure = None if host is None else host.get_figure(root=True)
         if figure is None:
             figure = Figure(layout="constrained")
@@ -111,4 +111,8 @@ def draw_chart(chart: Chart, host: Axes | None = None) -> Figure:
             # Notebooks display a figure through this hook unless pyplot has been imported.
             vars(figure)["_repr_png_"] = partial(serialize_figure, figure, "png")
         chart(Canvas(figure, host))
+        # Ticks are created on first use, from the settings in effect then.
+        for axes in figure.axes if host is None else ():
+            axes.xaxis.get_major_ticks(1)
+            axes.yaxis.get_major_ticks(1)
     return figure

@@ -4,6 +4,7 @@ import io
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from threading import RLock
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from truetalent.presentation.text_table import format_value, sanitize_text
@@ -43,9 +44,11 @@ _PARAMETERS: dict[str, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "truetalent",
     "text.color": TEXT_COLOR,
-    # A "$" in a user's text is not TeX.
-    "text.parse_math": False,
 }
+# A "$" in a user's text is not TeX.
+_TEXT_PARAMETERS: dict[str, Any] = {"text.parse_math": False, "text.usetex": False}
+# Matplotlib's settings are global: overlapping contexts would restore each other's.
+_STYLE_LOCK = RLock()
 # Without a creation date, the same input gives the same file.
 _METADATA: dict[str, dict[str, Any]] = {
     "svg": {"Date": None, "Creator": None, "Format": None, "Type": None},
@@ -54,14 +57,18 @@ _METADATA: dict[str, dict[str, Any]] = {
 
 
 @contextmanager
-def apply_style() -> Iterator[None]:
-    """Apply the charts' settings, and restore the host program's afterwards."""
-    import matplotlib
+def apply_style(*, keeps_host_style: bool = False) -> Iterator[None]:
+    """Apply the charts' settings to Matplotlib's defaults, and restore the host's afterwards.
+
+    With `keeps_host_style`, only the settings that keep users' text literal apply.
+    """
+    from matplotlib import style
     from matplotlib.font_manager import get_font_names
 
     fonts = ["DejaVu Sans", *(font for font in _CJK_FONTS if font in get_font_names())]
-    parameters: Any = _PARAMETERS | {"font.family": fonts}
-    with matplotlib.rc_context(parameters), warnings.catch_warnings():
+    styles: Any = [] if keeps_host_style else ["default", _PARAMETERS]
+    styles.append(_TEXT_PARAMETERS | {"font.family": fonts})
+    with _STYLE_LOCK, style.context(styles), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         yield
 

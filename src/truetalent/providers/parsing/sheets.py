@@ -9,12 +9,11 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
-from pathlib import Path
 
 import polars as pl
 
 from truetalent.errors import InputError
-from truetalent.providers.arguments import HasRows, Source
+from truetalent.providers.arguments import HasRows, Source, locate_source
 from truetalent.providers.parsing.delimited import HeaderScorer, choose_separator, split_cells
 from truetalent.providers.parsing.limits import LIMITS, check_shape, check_size
 
@@ -47,7 +46,7 @@ def read_sheets(source: Source, score_header: HeaderScorer, encoding: str | None
     """Return the sheets of a file or frame."""
     if not isinstance(source, str | PathLike):
         return [convert_frame(source, "the data frame")]
-    path = Path(source).expanduser()
+    path = locate_source(source)
     try:
         check_size(str(path), path.stat().st_size, "bytes")
         with path.open("rb") as file:

@@ -1,13 +1,14 @@
 """One source's tables, and the values derived from them."""
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import wraps
 from pathlib import Path
 from typing import Any, Concatenate
 
 import polars as pl
 
+from truetalent.data.imputation import Imputation
 from truetalent.data.schema import SCHEMAS, conform_table
 from truetalent.options import check_choice
 from truetalent.roles import ROLES
@@ -28,6 +29,8 @@ class Dataset:
         notes: Caveats that every result repeats.
         season_in_progress: A partial season, which may cover only some of the league's players.
         is_builtin: Whether the source is the built-in database.
+        player_notes: For each of `notes` that lists players, its wording by `player_id`.
+        imputations: In the result of `get_imputed`, each role's uncertainty about its counts.
     """
 
     source: str
@@ -37,6 +40,9 @@ class Dataset:
     notes: tuple[str, ...] = ()
     season_in_progress: int | None = None
     is_builtin: bool = False
+    player_notes: Mapping[str, Mapping[str, str]] = field(default_factory=dict, repr=False)
+    imputations: Mapping[str, Imputation] = field(default_factory=dict, repr=False)
+    _imputed: Dataset | None = field(default=None, init=False, repr=False)
     _tables: dict[str, pl.DataFrame] = field(default_factory=dict, init=False, repr=False)
     _memos: dict[str, dict[Hashable, Any]] = field(default_factory=dict, init=False, repr=False)
 
@@ -52,8 +58,26 @@ class Dataset:
         if table_name not in self.loaders:
             return pl.DataFrame(schema=SCHEMAS[check_choice("table_name", table_name, SCHEMAS)])
         if table_name not in self._tables:
-            self._tables[table_name] = conform_table(self.loaders[table_name](), table_name)
+            table = self.loaders[table_name]()
+            # Expected counts are fractional.
+            is_imputed = table_name in self.imputations
+            self._tables[table_name] = table if is_imputed else conform_table(table, table_name)
         return self._tables[table_name].clone()
+
+    def get_imputed(self) -> Dataset:
+        """Return the dataset that projections and WAR read, in which an update lacks no count."""
+        return self._imputed or self
+
+    def set_imputed(self, imputed: Dataset) -> Dataset:
+        """Return a copy whose `get_imputed` is `imputed`. A further `replace` discards that."""
+        dataset = replace(self)
+        object.__setattr__(dataset, "_imputed", imputed)
+        return dataset
+
+    def select_player_notes(self, player_id: str) -> Dataset:
+        """Return the dataset without the notes that concern only other players."""
+        notes = (self.player_notes.get(n, {player_id: n}).get(player_id) for n in self.notes)
+        return replace(self, notes=tuple(filter(None, notes)))
 
     def list_seasons(self, *table_names: str) -> list[int | None]:
         """Return the sorted seasons of `table_names`, by default batting and pitching.

@@ -1,9 +1,25 @@
 """Comparison keys for players' names."""
 
+from itertools import permutations
+
 import polars as pl
 
 SUFFIX = r"(?i)[\s,]+(jr|sr|ii|iii|iv)\b\.?"
 _NAME_PARTS = r"^(?<first>\S+)\s+(?:(?<middle>\p{L})(?:\.\s*|\s+))?(?<last>\S.*)$"
+# First names that stand for one another, though they share no prefix.
+_NICKNAMES = """
+    enrique,kike,quique alberto,beto francisco,paco,pancho,frank,frankie jose,pepe jesus,chuy
+    guillermo,memo ignacio,nacho eduardo,lalo,eddie antonio,tony anthony,tony robert,bob,bobby,rob
+    william,bill,billy,will,liam richard,dick,rick,ricky james,jim,jimmy john,jack,johnny,jon
+    michael,mike,mickey joseph,joe,joey jacob,jake thomas,tom,tommy andrew,andy,drew henry,hank
+    charles,charlie,chuck edward,ed,eddie,ted theodore,ted,teddy nicholas,nick manuel,manny
+    nathan,nathaniel,nate alexander,alex,xander lucas,luke zachary,zach,zack,zac yulieski,yuli
+"""
+_NICKNAME_PAIRS = [
+    f"{first} {second}"
+    for group in _NICKNAMES.split()
+    for first, second in permutations(group.split(","), 2)
+]
 
 
 def _reorder_name(name: pl.Expr) -> pl.Expr:
@@ -38,7 +54,7 @@ def pair_by_last_name(queries: pl.DataFrame, players: pl.DataFrame) -> pl.DataFr
     """Join two results of `add_name_parts` where the last names agree and no initial differs.
 
     Repeated columns of `players` get the suffix `_known`. `has_first_name` flags a first name
-    that equals the player's usual or legal one.
+    that equals the player's usual or legal one, or is a nickname of the usual one.
     """
     first_name = pl.col("first_name")
     return (
@@ -47,5 +63,8 @@ def pair_by_last_name(queries: pl.DataFrame, players: pl.DataFrame) -> pl.DataFr
         .with_columns(
             has_first_name=first_name.eq_missing(pl.col("first_name_known"))
             | first_name.eq_missing(pl.col("legal_first_name_known"))
+            | pl.format("{} {}", first_name, "first_name_known")
+            .is_in(_NICKNAME_PAIRS)
+            .fill_null(False)
         )
     )

@@ -11,7 +11,7 @@ from truetalent.data.team_index import find_teams
 from truetalent.errors import InputError, InsufficientDataError
 from truetalent.options import Names, describe_seasons, list_names, split_names
 
-_POSITION_GROUPS = {
+POSITION_GROUPS = {
     **{position: (position,) for position in (*FIELD_POSITIONS, "P")},
     "OF": ("LF", "CF", "RF", "OF"),
     "IF": ("1B", "2B", "3B", "SS", "IF"),
@@ -38,11 +38,11 @@ def _match_team(rows: pl.DataFrame, dataset: Dataset, team: str) -> pl.Expr:
 
 
 def _match_position(position: str) -> pl.Expr:
-    if position.upper() not in _POSITION_GROUPS:
+    if position.upper() not in POSITION_GROUPS:
         raise InputError(
-            f"Unknown position {position!r}. Choose from: {', '.join(_POSITION_GROUPS)}."
+            f"Unknown position {position!r}. Choose from: {', '.join(POSITION_GROUPS)}."
         )
-    return pl.col("position").is_in(_POSITION_GROUPS[position.upper()])
+    return pl.col("position").is_in(POSITION_GROUPS[position.upper()])
 
 
 def _filter_nonempty(rows: pl.DataFrame, condition: pl.Expr, parameter: str) -> pl.DataFrame:

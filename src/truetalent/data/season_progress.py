@@ -1,30 +1,67 @@
-"""How much of a season in progress has been played."""
+"""How much of a season in progress has been played, and whether it lists the whole league."""
+
+from statistics import median
+from typing import NamedTuple
 
 import polars as pl
 
-from truetalent.data.dataset import Dataset
+from truetalent.data.dataset import Dataset, memoize
+from truetalent.roles import ROLES
 
 # The leader in each of these counts takes part in a fixed share of his team's games.
 _PACE_COUNTS = {"batting": ("g", "pa", "ab"), "pitching": ("g", "gs", "outs")}
 _REFERENCE_SEASONS = 3
 _LIMITS = (0.01, 0.99)
+# A leader's pace exceeds the league's progress by about this.
+_LEADER_MARGIN = 0.015
+# The whole league's playing time is at least this share of what its leaders' pace implies.
+_COVERING_SHARE = 0.88
+
+
+class _Progress(NamedTuple):
+    share: float
+    is_whole_league: bool
+
+
+@memoize
+def _measure_role(dataset: Dataset, role: str) -> _Progress | None:
+    """Compare the season in progress with the longest recent one. None if it has no lines."""
+    season, names = dataset.season_in_progress or 0, _PACE_COUNTS[role]
+    seasons = (
+        dataset.get_imputed()
+        .get_table(role)
+        .filter(pl.col("season").is_between(season - _REFERENCE_SEASONS, season))
+        .group_by("player_id", "season")
+        .agg(pl.col(names).sum())
+        .group_by("season")
+        .agg(pl.col(names).max(), total=pl.sum("pa" if role == "batting" else "outs"))
+    )
+    is_current, columns = pl.col("season") == season, pl.exclude("season")
+    ratios = seasons.select(columns.filter(is_current).max() / columns.filter(~is_current).max())
+    recorded = dataset.get_table(role).filter(is_current)
+    paces = [
+        pace
+        for name in names
+        if recorded[name].count() and (pace := ratios[name][0]) and pace < float("inf")
+    ]
+    if not paces:
+        return None
+    total = ratios["total"][0]
+    if _COVERING_SHARE * (median(paces) - _LEADER_MARGIN) <= total < float("inf"):
+        return _Progress(max(total, min(paces) - _LEADER_MARGIN), True)
+    return _Progress(max(paces), False)
 
 
 def measure_progress(dataset: Dataset, season: int) -> float:
-    """Return the share of `season` played: its leaders' totals over those of recent seasons."""
+    """Return the share of `season` played, from the league's playing time or else its leaders'."""
     if season != dataset.season_in_progress:
         return 1.0
-    is_current = pl.col("season") == season
-    for role, names in _PACE_COUNTS.items():
-        paces = (
-            dataset.get_table(role)
-            .filter(pl.col("season").is_between(season - _REFERENCE_SEASONS, season))
-            .group_by("player_id", "season")
-            .agg(pl.col(names).sum())
-            .select(
-                pl.col(names).filter(is_current).max() / pl.col(names).filter(~is_current).max()
-            )
-        )
-        if known := [pace for pace in paces.row(0) if pace and pace < float("inf")]:
-            return float(min(max(*known, _LIMITS[0]), _LIMITS[1]))
-    return _LIMITS[0]
+    measures = [progress for role in ROLES if (progress := _measure_role(dataset, role))]
+    best = max(measures, key=lambda p: (p.is_whole_league, p.share), default=_Progress(0, False))
+    return float(min(max(best.share, _LIMITS[0]), _LIMITS[1]))
+
+
+def lists_whole_league(dataset: Dataset, role: str) -> bool:
+    """Return whether the season in progress has nearly all of the role's playing time."""
+    progress = _measure_role(dataset, role)
+    return progress is not None and progress.is_whole_league

@@ -1,4 +1,4 @@
-"""A season in progress, matched to the players of a history."""
+"""A season in progress, added to a history."""
 
 from dataclasses import replace
 from functools import partial
@@ -6,65 +6,18 @@ from functools import partial
 import polars as pl
 
 from truetalent.data.dataset import Dataset
-from truetalent.data.player_index import build_player_index
-from truetalent.data.team_index import find_teams
 from truetalent.errors import InputError
 from truetalent.providers.arguments import ColumnMap
-from truetalent.providers.matching import infer_season, link_rows
-from truetalent.providers.parsing.source_table import abbreviate_list
+from truetalent.providers.season_completion import complete_season
 from truetalent.providers.sources import Data, load_dataset
+from truetalent.providers.unrecorded_counts import check_rates
+from truetalent.providers.update_identity import link_update
 from truetalent.roles import COUNTS
 
-
-def _list_team_codes(history: Dataset, rows: pl.DataFrame, season: int) -> pl.Expr:
-    """Return the update's `team` as the history's code, where a code or name identifies it."""
-    latest = history.get_table("teams").filter(pl.col("season") <= season)["season"].max()
-    codes = {}
-    for label in rows["team"].drop_nulls().unique():
-        matches = find_teams(history, label).filter(pl.col("season").eq_missing(latest))
-        codes[label] = matches["team"][0] if matches.height == 1 else label
-    return pl.col("team").replace(codes)
-
-
-def _list_names(rows: pl.DataFrame) -> str:
-    return abbreviate_list(rows.unique("player_id")["_name"].sort(), 40)
-
-
-def _describe_newcomers(rows: pl.DataFrame, role: str, source: str) -> list[str]:
-    rows = rows.filter(pl.col("_match").is_null())
-    return [
-        f"{label} {role} rows of {source}, treated as new players: {_list_names(group)}.{advice}"
-        for label, group, advice in (
-            ("Unmatched", rows.filter(_is_ambiguous=False), ""),
-            ("Ambiguous", rows.filter(_is_ambiguous=True), " Add an Age or ID column."),
-        )
-        if group.height
-    ]
-
-
-def _link_tables(
-    history: Dataset, update: Dataset, season: int
-) -> tuple[dict[str, pl.DataFrame], list[str]]:
-    """Return the update's batting and pitching rows under the history's identifiers, and notes."""
-    implied_season = infer_season(update, history) or season
-    tables, notes = {}, []
-    if implied_season != season:
-        advice = f'write `update="{implied_season}={update.source}"`'
-        notes.append(
-            f"{update.source} is read as {season}, but its ages are those of {implied_season}. "
-            f"If it holds {implied_season}, "
-            f"{'correct its season' if any(update.list_seasons()) else advice}."
-        )
-    # A newcomer's identifier must not be that of someone in the history.
-    is_taken = pl.col("player_id").is_in(build_player_index(history)["player_id"].implode())
-    new_id = pl.when(is_taken).then("new-" + pl.col("player_id")).otherwise("player_id")
-    for role in filter(update.has_table, COUNTS):
-        rows = update.get_table(role).with_columns(season=pl.lit(season, pl.Int64))
-        rows = rows.with_columns(_list_team_codes(history, rows, implied_season))
-        rows = link_rows(rows, update, history, role=role, season=implied_season)
-        notes += _describe_newcomers(rows, role, update.source)
-        tables[role] = rows.with_columns(player_id=pl.coalesce("_match", new_id)).drop("^_.*$")
-    return tables, notes
+_REFERENCE_SEASON_COUNT = 3
+_TIME_COUNTS = {"batting": ("pa", "ab"), "pitching": ("outs", "bf")}
+# An update with this share of a whole season's playing time is a finished season.
+_FINISHED_SHARE = 0.985
 
 
 def _find_season(history: Dataset, update: Dataset) -> int:
@@ -79,12 +32,36 @@ def _find_season(history: Dataset, update: Dataset) -> int:
     return given[0] if given else known[-1] + 1
 
 
+def _is_finished(history: Dataset, rows: pl.DataFrame, role: str, season: int) -> bool:
+    """Return whether `rows` have the playing time of `season`, or of the longest recent one."""
+    totals = history.get_table(role).group_by("season").agg(pl.sum(*_TIME_COUNTS[role]))
+    first_season = season if season in totals["season"] else season - _REFERENCE_SEASON_COUNT
+    whole = totals.filter(pl.col("season").is_between(first_season, season)).max()
+    return any(
+        0 < _FINISHED_SHARE * (whole[name][0] or 0) <= float(rows[name].sum())
+        for name in _TIME_COUNTS[role]
+    )
+
+
+def _restore_stints(history: Dataset, rows: pl.DataFrame, role: str, season: int) -> pl.DataFrame:
+    """Replace a player's rows with the history's stints of `season`, if they have equal totals."""
+    stints = history.get_table(role).filter(season=season)
+    given, known = (
+        frame.group_by("player_id").agg(pl.sum(*COUNTS[role])) for frame in (rows, stints)
+    )
+    equal = given.join(known, on=given.columns, how="semi")["player_id"]
+    if any(stints[name].count() and not rows[name].count() for name in COUNTS[role]):
+        return rows
+    is_equal = pl.col("player_id").is_in(equal.implode())
+    return pl.concat([stints.filter(is_equal), rows.filter(~is_equal)], how="diagonal_relaxed")
+
+
 def _load_table(
-    history: Dataset, table_name: str, season: int, rows: pl.DataFrame | None
+    history: Dataset, table_name: str, last_season: int, rows: pl.DataFrame | None
 ) -> pl.DataFrame:
     table = history.get_table(table_name)
     if "season" in table.columns:
-        table = table.filter(pl.col("season") < season)
+        table = table.filter(pl.col("season") <= last_season)
     return table if rows is None else pl.concat([table, rows], how="diagonal_relaxed")
 
 
@@ -98,25 +75,40 @@ def apply_update(
 ) -> Dataset:
     """Return `dataset` with `update` as its last season, replacing that season and later ones.
 
-    An update without a season is the one after the dataset's last.
+    An update without a season is the one after the dataset's last. It is in progress unless it has
+    a whole season's playing time.
     """
     if update is None:
         return dataset
-    partial_season = load_dataset(update, role=role, column=column, encoding=encoding)
-    season = _find_season(dataset, partial_season)
-    added, notes = _link_tables(dataset, partial_season, season)
-    if not added:
-        raise InputError(
-            f"`update` needs batting or pitching lines; {partial_season.source} has none."
+    source = load_dataset(update, role=role, column=column, encoding=encoding)
+    season = _find_season(dataset, source)
+    if not (roles := [name for name in COUNTS if source.get_table(name).height]):
+        raise InputError(f"`update` needs batting or pitching lines; {source.source} has none.")
+    for name in roles:
+        check_rates(source.get_table(name), name, source.source)
+    is_finished = all(_is_finished(dataset, source.get_table(r), r, season) for r in roles)
+    linked = link_update(dataset, source, season, roles, is_finished=is_finished)
+    added = linked.tables
+    if is_finished:
+        added |= {name: _restore_stints(dataset, added[name], name, season) for name in roles}
+    # The other tables of a finished season, such as fielding, hold nothing later than the update.
+    loaders = {
+        name: partial(
+            _load_table,
+            dataset,
+            name,
+            season if is_finished and name not in added else season - 1,
+            added.get(name),
         )
-    return replace(
+        for name in (*dataset.loaders, *added)
+    }
+    updated = replace(
         dataset,
-        loaders={
-            name: partial(_load_table, dataset, name, season, added.get(name))
-            for name in (*dataset.loaders, *added)
-        },
-        paths=dataset.paths + partial_season.paths,
-        reading_log=dataset.reading_log + partial_season.reading_log,
-        notes=(*dataset.notes, *partial_season.notes, *notes),
-        season_in_progress=season,
+        loaders=loaders,
+        paths=dataset.paths + source.paths,
+        reading_log=dataset.reading_log + source.reading_log,
+        notes=(*dataset.notes, *source.notes, *linked.notes),
+        player_notes=linked.player_notes,
+        season_in_progress=None if is_finished else season,
     )
+    return complete_season(updated, season)

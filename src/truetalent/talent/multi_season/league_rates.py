@@ -1,4 +1,4 @@
-"""LeagueIndex rates, each from its own season and earlier ones."""
+"""League rates, each from its own season and earlier ones."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from truetalent.arrays import BoolArray, FloatArray, IntArray, NamedArrays, divide
-from truetalent.roles import COUNTS, TRIAL_COUNT
+from truetalent.roles import COUNTS
 from truetalent.stats.columns import get_input_column
 from truetalent.talent.multi_season.stages import STAGES, count_successes, get_next_trials
 
@@ -17,11 +17,6 @@ LOOKBACK_SEASONS = 5
 _OUTSIDE_PRIOR_TRIALS = 30
 # A count includes its nested stage's successes where that stage is unrecorded.
 _NESTED_STAGES = {"bb": "ibb", "hit": "hr"}
-# A player's own rate discounts earlier seasons by this, and is regressed by this many trials.
-_OWN_DECAY, _OWN_PRIOR_TRIALS = 0.6, 100
-# The counts that sum to trials, of which the first must be recorded.
-_TRIAL_PARTS = {"batting": ("ab", "bb", "hbp", "sh", "sf"), "pitching": ("outs", "h", "bb", "hbp")}
-_MINIMUM_RECORDED_SHARE = 0.3
 
 
 def extract_counts(lines: pl.DataFrame, role: str) -> dict[str, FloatArray]:
@@ -45,14 +40,12 @@ class LeagueIndex:
     """Each line's season and population.
 
     `reference` maps a season index to the one whose totals stand for it: itself, or the previous
-    season where a season in progress covers only part of the league. `is_partial` marks a season in
-    progress, which takes the previous season's rate of any count that it lacks.
+    season where a season in progress covers only part of the league.
     """
 
     season_index: IntArray
     is_in_role: BoolArray
     reference: IntArray
-    is_partial: BoolArray
 
     @cached_property
     def _bins(self) -> IntArray:
@@ -84,9 +77,7 @@ class LeagueIndex:
             sum_lookback(totals[0]) + _OUTSIDE_PRIOR_TRIALS,
         )
         is_recorded = 2 * totals[1] > self.sum_seasons(trials)
-        table = np.array([outside, rates]) * is_recorded
-        is_carried = self.is_partial & ~is_recorded
-        return np.asarray(np.where(is_carried, np.roll(table, 1, axis=1), table))
+        return np.asarray(np.array([outside, rates]) * is_recorded)
 
     def find_recorded(self, count: FloatArray, trials: FloatArray) -> BoolArray:
         """Return whether each season has a rate of `count`."""
@@ -116,48 +107,8 @@ class StageCounts:
     reach: FloatArray
 
 
-def estimate_own_rates(
-    successes: FloatArray, trials: FloatArray, league: LeagueIndex, player_index: IntArray
-) -> FloatArray:
-    """Return the league's rate or, in a season in progress, the player's own regressed one."""
-    rates = league.compute_rates(successes, trials)
-    is_partial = league.is_partial[league.season_index]
-    lag = league.season_index.max() - league.season_index
-    weights = _OWN_DECAY ** (lag - 1.0) * ~is_partial * ~np.isnan(successes)
-    observed, expected = (
-        np.bincount(player_index, weights * np.nan_to_num(values))[player_index].astype(float)
-        for values in (successes, rates * trials)
-    )
-    ratio = 1 + divide(observed - expected, expected + _OWN_PRIOR_TRIALS * rates)
-    return np.where(is_partial, np.minimum(rates * ratio, 1), rates)
-
-
-def complete_trials(
-    counts: NamedArrays, lines: pl.DataFrame, role: str, league: LeagueIndex
-) -> NamedArrays:
-    """Add the expected unrecorded events to the estimated `trials` of a season in progress."""
-    if not league.is_partial.any():
-        return counts
-    player_index, (base, *others) = lines["player_index"].to_numpy(), _TRIAL_PARTS[role]
-    recorded = np.nan_to_num(counts[base] + np.nansum([counts[name] for name in others], axis=0))
-    # A reader's PA may be only the sum of the recorded counts.
-    is_estimated = league.is_partial[league.season_index] & ~(counts[TRIAL_COUNT[role]] > recorded)
-    unrecorded_share = sum(
-        np.isnan(counts[name])
-        * estimate_own_rates(counts[name], counts["trials"], league, player_index)
-        for name in others
-    )
-    trials = recorded / np.maximum(1 - unrecorded_share, _MINIMUM_RECORDED_SHARE)
-    return {**counts, "trials": np.where(is_estimated & (recorded > 0), trials, counts["trials"])}
-
-
-def count_stages(
-    counts: NamedArrays, role: str, league: LeagueIndex, player_index: IntArray | None = None
-) -> StageCounts:
-    """Return each stage's successes above the league's rate.
-
-    With `player_index`, an unrecorded stage of a season in progress takes the player's own share.
-    """
+def count_stages(counts: NamedArrays, role: str, league: LeagueIndex) -> StageCounts:
+    """Return each stage's successes above the league's rate."""
     trials = counts["trials"]
     if role == "batting":
         trials = np.maximum(trials - np.nan_to_num(counts["sh"]), 0)
@@ -171,10 +122,7 @@ def count_stages(
         rates = league.expand_table(tables[-1])
         is_observed = ~np.isnan(successes) & (rates > 0) & (rates < 1)
         # An unrecorded stage takes the league's share, so that later stages stay comparable.
-        shares = rates
-        if player_index is not None and league.is_partial.any():
-            shares = estimate_own_rates(successes, trials, league, player_index)
-        successes = np.where(is_observed, successes, shares * trials)
+        successes = np.where(is_observed, successes, rates * trials)
         imputed[stage] = successes * np.isnan(counted)
         rows.append(((successes - rates * trials) * is_observed, trials * is_observed, rates))
         trials = get_next_trials(stage, trials, successes, role)

@@ -59,7 +59,7 @@ def find_season_limitation(
     if season == dataset.season_in_progress:
         # It may list a few players or counts, or only the other role's: the rest is missing.
         return find_season_limitation(dataset, role, season - 1, league_group, needs_history=False)
-    limitations = _find_limitations(dataset, role)
+    limitations = _find_limitations(dataset.get_imputed(), role)
     if limitation := limitations.get(
         (season, league_group), f"the data has no {role} lines for {season}"
     ):

@@ -10,13 +10,13 @@ from truetalent.arrays import FloatArray, IntArray, NamedArrays, divide
 from truetalent.data.dataset import Dataset, memoize
 from truetalent.data.lines import USER_PREFIX, build_lines, join_left, match_seasons, select_stints
 from truetalent.data.schema import PLAYER_SEASON
-from truetalent.data.season_progress import measure_progress
-from truetalent.roles import COUNTS
+from truetalent.data.season_progress import lists_whole_league, measure_progress
+from truetalent.roles import COUNTS, get_other_role
+from truetalent.talent.multi_season.imputed_stages import discount_imputed_stages
 from truetalent.talent.multi_season.league_rates import (
     LOOKBACK_SEASONS,
     LeagueIndex,
     StageCounts,
-    complete_trials,
     count_stages,
     extract_counts,
 )
@@ -24,15 +24,13 @@ from truetalent.talent.multi_season.player_covariates import build_profile, buil
 from truetalent.talent.multi_season.stage_spread import estimate_talent_sd
 from truetalent.talent.multi_season.team_context import measure_context
 
-# A season in progress with under this share of the previous season's players is a subset.
-_COVERING_SHARE = 0.5
-
 
 @dataclass(frozen=True, eq=False)
 class Panel:
     """Lines sorted by player and season, with arrays that have one column per line.
 
-    `counts` are the regular season's. `stages` add the postseason. `progress` is the share of each
+    `counts` are the regular season's. `stages` and `total_trials` add the postseason.
+    `progress` is the share of each
     season that has been played.
     """
 
@@ -43,6 +41,7 @@ class Panel:
     league: LeagueIndex
     counts: NamedArrays
     stages: StageCounts
+    total_trials: FloatArray
     talent_sd: FloatArray
     context: NamedArrays
     progress: FloatArray
@@ -82,13 +81,11 @@ def _select_group(
     )
 
 
-def _find_league(dataset: Dataset, lines: pl.DataFrame, seasons: range) -> LeagueIndex:
-    index, is_in_role = lines["season_index"].to_numpy(), lines["is_in_role"].to_numpy()
+def _find_league(dataset: Dataset, lines: pl.DataFrame, role: str, seasons: range) -> LeagueIndex:
     reference = np.arange(len(seasons))
-    is_partial = np.array(seasons) == dataset.season_in_progress
-    player_counts = np.bincount(index, is_in_role, len(seasons))
-    reference -= is_partial & (player_counts < _COVERING_SHARE * np.roll(player_counts, 1))
-    return LeagueIndex(index, is_in_role, reference, is_partial)
+    if dataset.season_in_progress in seasons[1:] and not lists_whole_league(dataset, role):
+        reference -= np.array(seasons) == dataset.season_in_progress
+    return LeagueIndex(lines["season_index"].to_numpy(), lines["is_in_role"].to_numpy(), reference)
 
 
 def _add_postseason(lines: pl.DataFrame, postseason: pl.DataFrame, role: str) -> pl.DataFrame:
@@ -147,7 +144,7 @@ def build_panel(
 ) -> Panel:
     """Return the panel whose values are complete from `first_season` to `last_season`."""
     seasons = range(first_season - LOOKBACK_SEASONS + 1, last_season + 1)
-    other_role = "pitching" if role == "batting" else "batting"
+    dataset, other_role = dataset.get_imputed(), get_other_role(role)
     stints, other_stints, postseason = (
         _select_group(dataset, table_name, league_group, seasons)
         for table_name in (role, other_role, f"{role}_postseason")
@@ -157,21 +154,24 @@ def build_panel(
         .sort(PLAYER_SEASON)
         .with_columns(player_index=pl.col("player_id").rle_id().cast(pl.Int64))
     )
-    league = _find_league(dataset, lines, seasons)
-    observed, counts = (
-        complete_trials(extract_counts(frame, role), lines, role, league)
-        for frame in (_add_postseason(lines, postseason, role), lines)
+    league = _find_league(dataset, lines, role, seasons)
+    stages = count_stages(
+        extract_counts(_add_postseason(lines, postseason, role), role), role, league
     )
-    stages = count_stages(observed, role, league, lines["player_index"].to_numpy())
+    total_trials, is_imputed = stages.trials.max(axis=0), np.zeros(lines.height, dtype=bool)
+    if imputation := dataset.imputations.get(role):
+        is_imputed = (lines["season"] == dataset.list_seasons(role)[-1]).to_numpy()
+        stages = discount_imputed_stages(stages, imputation, lines["player_id"], is_imputed, role)
     return Panel(
         role,
         seasons.start,
         lines,
         lines["player_index"].to_numpy(),
         league,
-        counts,
+        extract_counts(lines, role),
         stages,
-        estimate_talent_sd(stages, league, role),
+        total_trials,
+        estimate_talent_sd(stages, league, role, is_imputed),
         _average_context(stints, other_stints, lines, role),
         np.array([measure_progress(dataset, season) for season in seasons]),
     )

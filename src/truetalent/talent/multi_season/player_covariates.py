@@ -56,11 +56,6 @@ def expand_age(age: FloatArray) -> NamedArrays:
 
 def build_profile(panel: Panel) -> tuple[FloatArray, NamedArrays]:
     """Return each line's age, and its covariates of build, handedness, origin and position."""
-    # A season in progress often lists no positions.
-    is_continued = (pl.col("player_id") == pl.col("player_id").shift()) & pl.lit(
-        pl.Series(panel.progress[panel.league.season_index] < 1)
-    )
-    position = pl.col("position").fill_null(pl.when(is_continued).then(pl.col("position").shift()))
     columns = {
         "age": pl.col("age") + ((6 - pl.col("birth_month")) % 12 - 5.5).fill_null(0) / 12,
         "height": pl.col("height"),
@@ -70,7 +65,7 @@ def build_profile(panel: Panel) -> tuple[FloatArray, NamedArrays]:
     }
     if panel.role == "batting":
         columns |= {f"bats_{side}": 2 * (pl.col("bats") == side) for side in "LB"}
-        columns |= {name: 2 * (position == name) for name in _POSITIONS}
+        columns |= {name: 2 * (pl.col("position") == name) for name in _POSITIONS}
     profile = _evaluate_columns(panel.lines, **columns)
     # Standardized, so that centimetres and kilograms support too.
     profile |= {name: _standardize(panel, profile[name]) for name in ("height", "weight")}
@@ -129,7 +124,7 @@ def build_usage(panel: Panel) -> NamedArrays:
     x, trials = panel.counts, panel.counts["trials"]
     is_finished = panel.progress[panel.league.season_index] == 1
     awards = np.nan_to_num(panel.lines["awards"].to_numpy())
-    postseason = (panel.stages.trials.max(axis=0) - trials).clip(0)
+    postseason = (panel.total_trials - trials).clip(0)
     is_traded = panel.lines["team"].str.contains("/", literal=True).fill_null(False).to_numpy()
     usage = {
         "root_share": 3 * np.sqrt(panel.shares),

@@ -1,8 +1,10 @@
 """The spread of talent in a league, by moments, from each season and the ones before it."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from truetalent.arrays import FloatArray, divide
+from truetalent.arrays import BoolArray, FloatArray, divide
 from truetalent.talent.multi_season.league_rates import LeagueIndex, StageCounts, sum_lookback
 from truetalent.talent.multi_season.stages import compute_stage_values
 
@@ -32,12 +34,17 @@ def _estimate_stage_sd(stages: StageCounts, league: LeagueIndex) -> FloatArray:
     return np.asarray(np.sqrt(variance[:, None] * stages.rate_table * (1 - stages.rate_table)))
 
 
-def estimate_talent_sd(stages: StageCounts, league: LeagueIndex, role: str) -> FloatArray:
+def estimate_talent_sd(
+    stages: StageCounts, league: LeagueIndex, role: str, is_imputed: BoolArray
+) -> FloatArray:
     """Return the SD of talent (stages by populations by seasons).
 
     Each stage's own SD is rescaled by the spread of overall value, which shows what the stages
     alone miss: skills that go together in this league, and weak players with few trials.
+    Lines with imputed counts are left out, since their stages' errors are correlated.
     """
+    residuals, trials = np.where(is_imputed, 0, [stages.residuals, stages.trials])
+    stages = replace(stages, residuals=residuals, trials=trials)
     talent_sd = _estimate_stage_sd(stages, league)
     values = compute_stage_values(stages.rate_table[:, 1], role)
     per_success = divide(values, stages.reach)[:, league.season_index]

@@ -38,7 +38,7 @@ def _measure_stints(stints: pl.DataFrame, role: str) -> FloatArray:
     codes = _encode(stints.select("league", "season"))
     is_counted = stints["is_in_role"].to_numpy()
     groups = np.arange(codes.max(initial=0) + 1)
-    league = LeagueIndex(codes, is_counted, groups, np.zeros(len(groups), dtype=bool))
+    league = LeagueIndex(codes, is_counted, groups)
     stages = count_stages(extract_counts(stints, role), role, league)
     residuals = divide(stages.residuals, np.sqrt(stages.league_rates * (1 - stages.league_rates)))
     rows = [STAGES[role].index(stage) for stage in CONTEXT_STAGES[role]]

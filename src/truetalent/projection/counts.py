@@ -42,6 +42,12 @@ def _count_outs_in_play(x: Line) -> FloatArray:
     return np.asarray(x.bf - x.times_on_base - x.so)
 
 
+_PLAY_RULES = {
+    "batted_balls": _Rule(lambda x: x.trials - x.so - x.bb - x.hbp, 100),
+    "ground_balls": _Rule(lambda x: x.batted_balls, 90),
+    "pitch_count": _Rule(lambda x: x.trials, 100),
+    "swinging_strikes": _Rule(lambda x: x.pitch_count, 300),
+}
 # In order of evaluation: an exposure may read the counts before it.
 _RULES: Mapping[str, Mapping[str, _Rule]] = {
     "batting": {
@@ -96,7 +102,10 @@ def derive_counts(
         runs_per_out = league.tabulate_rates(runs, history["outs"])[1].clip(0.01)
     past = _read_counts(history, runs_per_out[league.season_index])
     future = _read_counts(counts, runs_per_out[seasons])
-    for name, rule in _RULES[role].items():
+    counts |= dict.fromkeys(_PLAY_RULES, np.full(len(rows), np.nan))
+    counts["trials"] = counts[TRIAL_COUNT[role]]
+    has_plays = not np.isnan(history.get("batted_balls", np.nan)).all()
+    for name, rule in {**_RULES[role], **(_PLAY_RULES if has_plays else {})}.items():
         excess = history[name] - rule.base(past)
         tabulated = tabulate_count(panel, excess, rule.exposure(past))
         rates = tabulated.regress(panel, careers, rule.prior_exposure, rule.decay)[rows]
@@ -154,4 +163,6 @@ def draw_other_counts(
         for name in ("w", "l", "sv"):
             counts[name] = np.minimum(counts[name], remaining)
             remaining = remaining - counts[name]
+    for name in _PLAY_RULES.keys() & expected.keys():
+        counts[name] = np.round(expected[name] * time_ratio)
     return {name: np.where(np.isnan(expected[name]), np.nan, counts[name]) for name in COUNTS[role]}

@@ -10,10 +10,12 @@ import argparse
 from pathlib import Path
 
 import polars as pl
+from scipy.stats import norm
 
 import truetalent as tt
 from truetalent.data.lines import MAIN_GROUP
 from truetalent.stats.environment import ENVIRONMENT_KEYS, derive_environment
+from truetalent.value.war.valuation import WarOptions, add_talent_war, value_seasons
 
 PLAYER_SEASON = ["player_id", "season"]
 MAJOR_LEAGUES = ["AL", "NL"]
@@ -50,6 +52,22 @@ def measure_biases(rows: pl.DataFrame, published: pl.DataFrame) -> dict[str, flo
     return {
         name: joined.filter(group).select(excess.mean()).item() for name, group in groups.items()
     }
+
+
+def measure_coverage(published: pl.DataFrame) -> pl.DataFrame:
+    """Return, by position, how often batters' 80% intervals would cover their published talent.
+
+    Its error is taken as the posterior's, plus the gap between `war` and the published mean.
+    """
+    valuation = value_seasons(tt.load_dataset(), range(2000, 2024), WarOptions(("batting",)))
+    rows = add_talent_war(valuation).filter(QUALIFIERS["batting"])
+    rows = rows.join(published.filter(role="batting"), on=PLAYER_SEASON)
+    gap = (rows["bref_war"] + rows["fangraphs_war"]) / 2 - rows["war"]
+    error = norm(gap, (rows["talent_war_sd"] ** 2 - rows["measurement_error"] ** 2).sqrt())
+    margin = rows["talent_war_upper"] - rows["talent_war"]
+    rows = rows.with_columns(coverage=error.cdf(margin) - error.cdf(-margin))
+    rows = pl.concat([rows, rows.with_columns(position=pl.lit("all"))])
+    return rows.group_by("position").agg(pl.mean("coverage", "measurement_error")).sort("position")
 
 
 def compute_season_totals(rows: pl.DataFrame) -> pl.Series:
@@ -106,6 +124,8 @@ def print_report(directory: Path) -> None:
             print(f"{label:23} {name:14} n={count:,}  r={correlation:.3f}  RMSE={rmse:.2f}")
     for name, bias in measure_biases(rows, published).items():
         print(f"Bias against FanGraphs, {name}: {bias:+.2f}")
+    for position, coverage, error in measure_coverage(published).rows():
+        print(f"Coverage of talent WAR, {position:3} {coverage:.0%}; measurement error {error:.2f}")
     totals = compute_season_totals(rows)
     print(f"\nWAR per 2,430 games, 1920-2025: {totals.min():.1f} to {totals.max():.1f}")
     past_only = tt.compute_war(season="1920-2025", league=MAJOR_LEAGUES, look_ahead=False)

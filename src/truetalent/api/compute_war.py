@@ -105,7 +105,9 @@ def compute_war(
     season_rows = add_talent_war(valuation, player_ids)
     if peak is not None:
         season_rows = select_peaks(season_rows, peak)
-    rows = sum_careers(season_rows, options) if is_combined else season_rows.drop("fielding_error")
+    rows = (
+        sum_careers(season_rows, options) if is_combined else season_rows.drop("measurement_error")
+    )
     rows = row_filter.select_trials(
         row_filter.select_players(rows, dataset), pl.max_horizontal("pa", "bf")
     )

@@ -201,7 +201,7 @@ def test_talent_intervals_are_calibrated_in_a_simulated_league():
 def test_absent_components_are_null_and_named(league):
     result = tt.compute_war(data=league)
     rows, notes = result.to_polars(), " ".join(result.notes)
-    for name in ("baserunning", "fielding", "position", "pitching"):
+    for name in ("baserunning", "fielding", "position"):
         assert rows[f"{name}_runs"].count() == 0
         assert f"{name} (needs" in notes
     assert_components_sum_to_war(rows)

@@ -21,7 +21,7 @@ from truetalent.presentation.sorting import sort_rows
 from truetalent.presentation.text_table import Column
 from truetalent.value.war.runs import COMPONENTS
 from truetalent.value.war.salaries import compute_cost_per_win
-from truetalent.value.war.valuation import TALENT_COLUMNS, Valuation, describe_requirement
+from truetalent.value.war.valuation import REQUIREMENTS, TALENT_COLUMNS, Valuation
 from truetalent.value.war.wins import RUN_COLUMNS
 
 _RUN_LABELS = ("Bat", "Run", "Fld", "Pos", "Pit", "Repl")
@@ -29,10 +29,10 @@ _RUN_LABELS = ("Bat", "Run", "Fld", "Pos", "Pit", "Repl")
 
 def _describe_absent_components(valuation: Valuation, rows: pl.DataFrame) -> Iterator[str]:
     absent, incomplete = [], []
-    for name in (name for role in valuation.options.roles for name in COMPONENTS[role]):
+    for name in (name for role in valuation.stints for name in COMPONENTS[role]):
         label = name.removesuffix("_runs")
         if rows[name].count() == 0:
-            absent.append(f"{label} ({describe_requirement(valuation, name)})")
+            absent.append(f"{label} (needs {REQUIREMENTS[name]})")
         elif null_count := rows[name].null_count():
             incomplete.append(f"{label} in {null_count:,}")
     if absent:
@@ -136,7 +136,7 @@ def present_war(
     title = join_title(subject.capitalize(), describe_seasons(seasons))
     labels = [reference.labels.get(s, s) for s in reference.get_sources(seasons).values()]
     population = join_title(f"the lines of {reference.league.source}", describe_seasons(labels))
-    if reference.dataset.is_builtin and reference.league.is_builtin:
+    if reference.dataset.is_builtin and not reference.is_external and describe_leagues(rows):
         population = f"{describe_leagues(rows)} players, each league on its own baseline"
     return Result(
         frame=rows,

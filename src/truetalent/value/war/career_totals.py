@@ -12,8 +12,8 @@ from truetalent.value.war.wins import RUN_COLUMNS
 # The errors of a player's seasons n years apart correlate at these to the power n. Look-ahead
 # fixes a career's total better than its seasons; benchmarks/war_constants.py checks the size.
 _ERROR_CORRELATIONS = {True: 0.45, False: 0.6}
-# What box scores miss in fielding is mostly a skill too.
-_FIELDING_CORRELATION = SKILLS["fielding"].persistence
+# What box scores miss is mostly a skill too.
+_MEASUREMENT_CORRELATION = SKILLS["fielding"].persistence
 _SUMMED_COLUMNS = (
     *("pa", "outs", "bf", *RUN_COLUMNS, "runs_above_average", "batting_war", "pitching_war"),
     *("war", "talent_war", "salary", "marginal_salary"),
@@ -22,14 +22,14 @@ _SUMMED_COLUMNS = (
 
 def _compute_career_deviations(rows: pl.DataFrame, *, look_ahead: bool) -> pl.DataFrame:
     """Return the standard deviation `talent_war_sd` of each player's sum over seasons."""
-    rate_error = (pl.col("talent_war_sd") ** 2 - pl.col("fielding_error") ** 2).clip(0).sqrt()
+    rate_error = (pl.col("talent_war_sd") ** 2 - pl.col("measurement_error") ** 2).clip(0).sqrt()
     seasons = rows.drop_nulls("talent_war_sd").select(
-        "player_id", pl.col("season").fill_null(0), "fielding_error", rate_error=rate_error
+        "player_id", pl.col("season").fill_null(0), "measurement_error", rate_error=rate_error
     )
     lag = (pl.col("season") - pl.col("season_right")).abs()
     correlations = {
         "rate_error": _ERROR_CORRELATIONS[look_ahead],
-        "fielding_error": _FIELDING_CORRELATION,
+        "measurement_error": _MEASUREMENT_CORRELATION,
     }
     covariance = pl.sum_horizontal(
         pl.col(name) * pl.col(f"{name}_right") * correlation**lag

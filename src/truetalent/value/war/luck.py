@@ -6,6 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from truetalent.data.lines import LINE_KEYS, compute_rate, compute_weighted_mean, join_left
+from truetalent.data.population import POPULATION_KEYS
 from truetalent.errors import InsufficientDataError
 from truetalent.inference.distributions import compute_luck_share
 from truetalent.roles import FIP_PARK_ELASTICITY, PLAYING_TIME
@@ -15,6 +16,8 @@ from truetalent.talent.estimators import DefaultEstimator
 
 # PA or outs to regress by outside a player's main role; the best for the next season up to 2014.
 _SECONDARY_PRIOR_TIME = {"batting": 150, "pitching": 60}
+# Lines per posterior, which holds a covariance matrix for each.
+_CHUNK_SIZE = 50_000
 
 
 def _add_observed_rates(lines: pl.DataFrame, role: str, basis: str) -> pl.DataFrame:
@@ -48,12 +51,14 @@ def estimate_luck(
     """Return the players' `luck` and its `sd` in each of their lines, in runs per PA or out."""
     role, frame = lines.role, _add_observed_rates(lines.frame, lines.role, basis)
     estimates = [_regress_secondary_role(frame.filter(~pl.col("is_in_role")), role)]
-    frame = frame.filter(pl.col("player_id").is_in(player_ids.implode()))
-    for (stat,), part in frame.filter("is_in_role").group_by("stat"):
+    is_selected = pl.col("player_id").is_in(player_ids.implode()) & pl.col("is_in_role")
+    index = frame.select(*POPULATION_KEYS, "player_id", "stat").with_row_index().filter(is_selected)
+    for (stat,), part in index.sort("player_id").group_by("stat"):
         with suppress(InsufficientDataError):
             fit = DefaultEstimator(look_ahead=look_ahead).fit(lines.select_peers(part), stat)
-            rows = fit.predict(replace(lines, frame=part)).summarize_stat()
-            estimates.append(rows.select(estimates[0].columns))
+            for chunk in part.iter_slices(_CHUNK_SIZE):
+                posterior = fit.predict(replace(lines, frame=lines.frame[chunk["index"]]))
+                estimates.append(posterior.summarize_stat().select(estimates[0].columns))
     elasticity = pl.when(stat="fip").then(FIP_PARK_ELASTICITY).otherwise(1)
     park_factor = pl.col("park_factor") ** elasticity
     scale = 1 / pl.col("woba_scale") if role == "batting" else -1 / (27 * park_factor)

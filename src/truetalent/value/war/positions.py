@@ -17,6 +17,8 @@ _FULL_SEASON_PA = 680
 _FIELDING_ERRORS = {
     "C": 8, "1B": 5, "2B": 7, "3B": 7, "SS": 8, "LF": 7, "CF": 8, "RF": 7, "OF": 7, "IF": 7,
 }  # fmt: skip
+# The same for extra bases taken and the park factor, which apply at every position.
+_OFFENSE_ERROR = 3
 # A game at no position is a pinch hitter's: one plate appearance of the usual four.
 _PINCH_HIT_WEIGHT = 0.25
 
@@ -27,10 +29,10 @@ def get_position_rate(position: pl.Expr) -> pl.Expr:
     return runs / _FULL_SEASON_PA
 
 
-def get_fielding_error(position: pl.Expr) -> pl.Expr:
-    """Return the SD of the error of box-score fielding, in runs per plate appearance."""
+def get_measurement_error(position: pl.Expr) -> pl.Expr:
+    """Return the SD of what box scores miss in a batter's value, in runs per plate appearance."""
     runs = position.replace_strict(_FIELDING_ERRORS, default=0, return_dtype=pl.Float64)
-    return runs / _FULL_SEASON_PA
+    return (runs**2 + _OFFENSE_ERROR**2).sqrt() / _FULL_SEASON_PA
 
 
 def _compute_mean_rate(runs: pl.Expr, position_games: pl.Expr) -> pl.Expr:

@@ -24,8 +24,8 @@ class Skill(NamedTuple):
 
 # From the autocovariances of 1955-2014, which benchmarks/war_constants.py prints.
 SKILLS = {
-    "baserunning": Skill(pl.col("baserunning_runs"), 520, 0.96),
-    "fielding": Skill(pl.col("fielding_runs"), 660, 0.88),
+    "baserunning": Skill(pl.col("baserunning_runs"), 510, 0.96),
+    "fielding": Skill(pl.col("fielding_runs"), 640, 0.88),
     "pitcher_batting": Skill(pl.when("is_average_separate").then("batting_runs"), 110, 0.97),
 }
 # More distant seasons add almost nothing to these.

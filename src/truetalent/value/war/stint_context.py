@@ -46,6 +46,17 @@ def load_stints(
     )
 
 
+def carry_positions(stints: pl.DataFrame, league_stints: pl.DataFrame, season: int) -> pl.DataFrame:
+    """Fill `position_rate` in `season`, which is in progress, from the season before."""
+    previous = (
+        league_stints.filter(season=season - 1)
+        .group_by("player_id", pl.col("season") + 1)
+        .agg(_rate=compute_weighted_mean(pl.col("position_rate"), pl.col("pa")))
+    )
+    filled = pl.col("position_rate").fill_null(pl.col("_rate"))
+    return join_left(stints, previous, PLAYER_SEASON).with_columns(filled).drop("_rate")
+
+
 def copy_context(stints: pl.DataFrame, league_stints: pl.DataFrame, role: str) -> pl.DataFrame:
     """Give `stints` the league's context for the same player-season, and team if it has that."""
     time, rates = pl.col(PLAYING_TIME[role]), _CONTEXT_RATES[role]

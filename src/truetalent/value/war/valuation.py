@@ -25,7 +25,7 @@ from truetalent.stats.player_seasons import build_player_seasons
 from truetalent.value.replacement.levels import STANDARD
 from truetalent.value.war.baseline import derive_baseline
 from truetalent.value.war.luck import estimate_luck
-from truetalent.value.war.positions import get_fielding_error
+from truetalent.value.war.positions import get_measurement_error
 from truetalent.value.war.reference_league import ReferenceLeague, build_reference_league
 from truetalent.value.war.runs import Baseline, add_runs, sum_recorded_columns
 from truetalent.value.war.salaries import add_salaries
@@ -35,7 +35,7 @@ from truetalent.value.war.skills import (
     list_neighboring_seasons,
     sum_skills,
 )
-from truetalent.value.war.stint_context import copy_context, load_stints
+from truetalent.value.war.stint_context import carry_positions, copy_context, load_stints
 from truetalent.value.war.wins import RUN_COLUMNS, sum_stints
 
 TALENT_COLUMNS = ("talent_war", "talent_war_lower", "talent_war_upper")
@@ -45,13 +45,14 @@ WAR_COLUMNS = (
     *(*TALENT_COLUMNS, "talent_war_sd", "salary", "marginal_salary", *EXTERNAL_IDENTIFIERS),
     "cost_per_win",
 )
-_REQUIREMENTS = {
+REQUIREMENTS = {
     "batting_runs": "AB, H, 2B, 3B, HR and BB",
     "baserunning_runs": "SB or GIDP",
     "fielding_runs": "Lahman's Fielding table",
     "position_runs": "positions",
     "pitching_runs": "IP with R or ER",
 }
+_KEPT_CONSTANTS = ("runs_per_win", "replacement_method", "fip_constant", "league_ra9")
 
 
 @dataclass(frozen=True)
@@ -99,12 +100,15 @@ def _value_role(
         own = reference.dataset.get_table(role)
         stints = stints.join(own, on=PLAYER_SEASON, how="semi", nulls_equal=True)
         stints = copy_context(stints, league_stints, role)
+    if role == "batting" and (current := reference.dataset.season_in_progress) is not None:
+        stints = carry_positions(stints, league_stints, current)
     baseline = derive_baseline(
         reference.league, role, league_stints, options.replacement, options.pitching_basis
     ).map_seasons(sources)
     has_league = ~match_seasons(reference.find_partial_seasons(role))
     wins = pl.when(has_league).then(pl.col("replacement_runs", "runs_per_win"))
-    return add_runs(stints, baseline).with_columns(wins), baseline
+    constants = set(baseline.environment.columns) - {*stints.columns, *_KEPT_CONSTANTS}
+    return add_runs(stints, baseline).drop(constants).with_columns(wins), baseline
 
 
 def _identify_rows(dataset: Dataset, valued: Mapping[str, pl.DataFrame]) -> pl.DataFrame:
@@ -220,7 +224,7 @@ def _sum_skill_luck(valuation: Valuation, known: pl.DataFrame) -> pl.DataFrame:
 def add_talent_war(valuation: Valuation, player_ids: Collection[str] | None = None) -> pl.DataFrame:
     """Return the rows, or only the players', with WAR less luck at the same playing time.
 
-    `fielding_error` is the part of `talent_war_sd` that is due to measuring by box scores.
+    `measurement_error` is the part of `talent_war_sd` that is due to measuring by box scores.
     """
     rows, lucks, variances = valuation.rows, [], [pl.col("skill_variance")]
     if player_ids is not None:
@@ -241,22 +245,16 @@ def add_talent_war(valuation: Valuation, player_ids: Collection[str] | None = No
     luck_runs = sum_recorded_columns(*lucks).fill_null(pl.when(has_no_rate).then(0))
     runs_per_win = pl.col("runs_per_win")
     talent = pl.col("war") - (luck_runs + pl.col("skill_luck").fill_null(0)) / runs_per_win
-    error = pl.col("fielding_pa").fill_null(0) * get_fielding_error(pl.col("position"))
+    error = pl.col("fielding_pa").fill_null(0) * get_measurement_error(pl.col("position"))
     deviation = pl.sum_horizontal(*variances, error**2).sqrt() / runs_per_win
     rows = rows.with_columns(
         talent_war=talent,
         talent_war_sd=pl.when(talent.is_not_null()).then(deviation),
-        fielding_error=error / runs_per_win,
+        measurement_error=error / runs_per_win,
         cost_per_win=pl.when(pl.col("war") > 0).then(pl.col("marginal_salary") / pl.col("war")),
     )
     rows = add_talent_bounds(rows, valuation.options.interval)
-    return rows.select(*WAR_COLUMNS, "fielding_error")
-
-
-def describe_requirement(valuation: Valuation, component: str) -> str:
-    """Return the input that a component needs, such as "needs SB or GIDP"."""
-    scope = ", in the baseline too" if valuation.reference.is_external else ""
-    return f"needs {_REQUIREMENTS[component]}{scope}"
+    return rows.select(*WAR_COLUMNS, "measurement_error")
 
 
 def check_valued(valuation: Valuation) -> None:
@@ -264,8 +262,7 @@ def check_valued(valuation: Valuation) -> None:
     is_idle = pl.sum_horizontal(PLAYING_TIME.values()) == 0
     if valuation.rows.filter(~is_idle)["runs_above_average"].count() == 0:
         needs = "; ".join(
-            f"{role} {describe_requirement(valuation, f'{role}_runs')}"
-            for role in valuation.baselines
+            f"{role} needs {REQUIREMENTS[f'{role}_runs']}" for role in valuation.baselines
         )
         sources = dict.fromkeys(
             (valuation.reference.dataset.source, valuation.reference.league.source)

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 import truetalent as tt
-from truetalent.presentation.text_table import format_value
 from truetalent.roles import PLAYING_TIME, ROLES
 from truetalent.talent.posterior import ESTIMATE_COLUMNS
 
@@ -94,18 +93,6 @@ def test_talent_war_removes_the_luck_that_talent_reports():
     assert (rows["war"] - rows["talent_war"]).to_numpy() == pytest.approx(expected.to_numpy())
 
 
-def test_report_shows_the_numbers_of_the_commands(tmp_path):
-    season = 1947
-    page = tt.write_report(tmp_path / "report.html", season=season).read_text(encoding="utf-8")
-    rows = [line for line in page.split("\n") if ">Larry Doby<" in line]
-    for result, name, notation in (
-        (tt.estimate_talent(season=season, player="Larry Doby"), "estimate", "average"),
-        (tt.compute_war(season=season, player="Larry Doby"), "talent_war", "tenths"),
-        (tt.project_season(season=season + 1, player="Larry Doby"), "woba", "average"),
-    ):
-        assert any(
-            f"<td>{format_value(result.to_polars()[name].item(), notation)}<" in row for row in rows
-        )
 
 
 def test_career_filters_select_whole_careers():

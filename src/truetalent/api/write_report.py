@@ -1,14 +1,10 @@
 """`report`: one HTML file to browse a season or a user's data."""
 
-from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from truetalent.api.compute_war import compute_war
-from truetalent.api.estimate_replacement_level import estimate_replacement_level
-from truetalent.api.estimate_spread import estimate_spread
-from truetalent.api.estimate_talent import estimate_talent
-from truetalent.api.estimate_team_talent import estimate_team_talent
-from truetalent.api.project_season import project_season
+from truetalent.api.report_plan import ReportPlan
 from truetalent.api.selection import list_roles, load_history, resolve_role, resolve_seasons
 from truetalent.data.lines import select_stints
 from truetalent.errors import InputError
@@ -21,21 +17,17 @@ from truetalent.options import (
 )
 from truetalent.output_files import OutputPath, check_output_path, write_atomically
 from truetalent.presentation.parameters import document_parameters
-from truetalent.presentation.report_sections import Report
+from truetalent.presentation.report.page import render_report
 from truetalent.presentation.result import Result
 from truetalent.providers.arguments import ColumnMap
 from truetalent.providers.sources import Data
 from truetalent.roles import ROLES
+from truetalent.talent.estimator_options import choose_estimator
+from truetalent.talent.prior_files import PriorOption
+from truetalent.value.war.reference_league import find_single_team_seasons
 
 _LINE_LIMIT = 20_000
-_COMMANDS: dict[str, Callable[..., Result]] = {
-    "talent": estimate_talent,
-    "teams": estimate_team_talent,
-    "spread": estimate_spread,
-    "replacement": estimate_replacement_level,
-    "war": compute_war,
-    "project": project_season,
-}
+_EXTENSIONS = (".html", ".htm")
 
 
 @document_parameters
@@ -46,14 +38,21 @@ def write_report(
     data: Data = None,
     role: str | None = None,
     league: Names = None,
+    prior: PriorOption = None,
+    baseline: Data = None,
+    look_ahead: bool = True,
     interval: float = DEFAULT_INTERVAL,
+    update: Data = None,
     column: ColumnMap = None,
     encoding: str | None = None,
 ) -> Path:
     """Write one season's self-contained HTML report to `output`, and return its path."""
     check_interval(interval)
-    dataset = load_history(data, role, None, column, encoding)
-    path = check_output_path(output, (".html", ".htm"), dataset.paths)
+    choice = choose_estimator(None, prior=prior, look_ahead=look_ahead or prior is not None)
+    dataset = load_history(
+        data, role, update, column, encoding, has_other_files=baseline is not None
+    )
+    path = check_output_path(output, _EXTENSIONS, (*dataset.paths, *choice.input_paths))
     table_name = next(filter(dataset.has_table, (*ROLES, "teams")), "batting")
     check_one_season(seasons := resolve_seasons(dataset, season, table_name))
     if (row_count := select_stints(dataset, table_name, seasons).height) > _LINE_LIMIT:
@@ -61,11 +60,23 @@ def write_report(
             f"A report holds {_LINE_LIMIT:,} lines; the season has {row_count:,}. "
             "Export them from another command instead."
         )
-    roles = list(filter(dataset.has_table, ROLES)) or ["batting"]
-    roles = [resolve_role(dataset, list_roles(role, None))] if role else roles
-    shared = {"data": dataset, "season": seasons[0], "league": league, "interval": interval}
-    report = Report(
-        dataset, seasons[0], lambda name, **options: _COMMANDS[name](**(shared | options))
-    )
-    write_atomically(path, report.render(roles, interval).encode())
+    roles = [resolve_role(dataset, list_roles(role, None))] if role else ROLES
+    roles = [name for name in roles if seasons[0] in dataset.list_seasons(name)]
+    is_roster = bool(roles and find_single_team_seasons(dataset, seasons))
+    prior_role = choice.imply_stat(None, None)[0] or next(iter(roles), None)
+    if prior is not None and prior_role not in roles:
+        raise InputError(f"`prior` is for {prior_role or 'player'} lines, which the report lacks.")
+    default = choose_estimator(None, look_ahead=look_ahead)
+
+    def get_war(**options: Any) -> Result:
+        result = compute_war(role=role, baseline=baseline, **options)
+        check_output_path(path, _EXTENSIONS, result.input_paths)
+        return result
+
+    choices = {name: choice if name == prior_role else default for name in roles}
+    plan = ReportPlan(dataset, seasons[0], league, interval, choices, get_war, is_roster)
+    required = {"WAR": baseline, f"{prior_role} talent": prior or league}
+    boards, omissions = plan.build_boards([name for name in required if required[name] is not None])
+    page = render_report(dataset, seasons[0], boards, omissions, interval, is_roster=is_roster)
+    write_atomically(path, page.encode())
     return path

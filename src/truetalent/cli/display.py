@@ -40,7 +40,7 @@ def show_result(
     """Write the requested files, then print the rows unless they went to `output`."""
     check_outputs(output, plot, result.input_paths)
     if plot is not None:
-        result.plot(plot)
+        result.plot(plot, top=top)
     if output is not None:
         result.write(output)
     messages = [f"Wrote {path}." for path in (output, plot) if path is not None]

@@ -145,7 +145,7 @@ PARAMETERS = {
     "output:write_report": Parameter("FILE", "The HTML file. Default: report.html."),
     "output": Parameter("FILE", "Write every row as .csv, .json, .xlsx or .parquet."),
     "plot": Parameter("FILE", "Write the chart as .png, .svg or .pdf."),
-    "top": Parameter("N", "Rows in the table. Default: 20."),
+    "top": Parameter("N", "Rows in the table and a ranked chart. Default: 20."),
     "format": Parameter(
         "NAME", "{}. The last two give every row at full precision.", "", ("table", "csv", "json")),
 }

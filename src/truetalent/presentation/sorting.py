@@ -9,14 +9,9 @@ from truetalent.options import check_choice
 from truetalent.stats.registry import STATS, resolve_stat_name
 
 
-def sort_rows(
-    rows: pl.DataFrame, sort: str | None, default: str, ascending_columns: Sequence[str] = ()
-) -> pl.DataFrame:
-    """Sort best first by `sort` or `default`; a ":asc" or ":desc" suffix sets the direction.
-
-    Numbers descend, except in `ascending_columns`, where lower is better. Text and seasons ascend.
-    """
-    name, _, direction = (sort or default).partition(":")
+def resolve_sort_column(rows: pl.DataFrame, sort: str) -> str:
+    """Return the column that `sort` names, in any spelling of a stat."""
+    name = sort.partition(":")[0]
     if name not in rows.columns:
         try:
             name = resolve_stat_name(name)
@@ -24,6 +19,20 @@ def sort_rows(
             name = name.lower()
     if name not in rows.columns:
         raise InputError(f"Unknown sort column {sort!r}. Choose from: {', '.join(rows.columns)}.")
+    return name
+
+
+def sort_rows(
+    rows: pl.DataFrame, sort: str | None, default: str, ascending_columns: Sequence[str] = ()
+) -> pl.DataFrame:
+    """Sort best first by `sort` or `default`; a ":asc" or ":desc" suffix sets the direction.
+
+    Numbers descend, except in `ascending_columns`, where lower is better. Text and seasons ascend.
+    """
+    name, direction = (
+        resolve_sort_column(rows, sort or default),
+        (sort or default).partition(":")[2],
+    )
     is_descending = rows.schema[name].is_numeric() and name not in (*ascending_columns, "season")
     if direction:
         is_descending = check_choice("sort direction", direction, ("asc", "desc")) == "desc"

@@ -18,13 +18,21 @@ type Axes = matplotlib.axes.Axes
 type Figure = matplotlib.figure.Figure
 type Chart = Callable[[Canvas], None]
 
+# More rows than this make a picture too tall to view.
+_ROW_LIMIT = 200
+
 
 @dataclass(frozen=True)
 class Canvas:
-    """A `figure` that the chart may lay out, unless `host` is the part that it must stay in."""
+    """A `figure` that the chart may lay out, unless `host` is the part that it must stay in.
+
+    `top` is the number of rows that was asked for, and `source` the data's name.
+    """
 
     figure: Figure
     host: Axes | None = None
+    top: int | None = None
+    source: str = ""
 
     def add_panels(
         self, size: tuple[float, float], count: int = 1, column_count: int = 1, **sharing: bool
@@ -50,6 +58,10 @@ class Canvas:
             bounds = ((column + 0.15) * width, 1 - (row + 0.85) * height, 0.8 * width, 0.7 * height)
             panels.append(self.host.inset_axes(bounds, **shared))
         return panels
+
+    def get_row_limit(self, default: int) -> int:
+        """Return how many rows a ranked chart draws."""
+        return min(self.top or default, _ROW_LIMIT)
 
     def add_axes(self, height: float = 5) -> Axes:
         """Return the axes of a chart with one panel."""
@@ -95,10 +107,17 @@ class Canvas:
                 color=color,
             )
             offset += len(lines) * size / 72 * 1.2 + 0.06
-        figure.set_layout_engine("constrained", rect=(0, 0, 0.99, 1 - offset / height))
+        credit = f"Data: {sanitize_text(self.source)[:90]}. " if self.source else ""
+        figure.text(0.012, 0.06 / height, f"{credit}Made with truetalent.", size=7.5, color=GREY)
+        bottom = 0.2 / height
+        figure.set_layout_engine(
+            "constrained", rect=(0, bottom, 0.99, 1 - offset / height - bottom)
+        )
 
 
-def draw_chart(chart: Chart, host: Axes | None = None) -> Figure:
+def draw_chart(
+    chart: Chart, host: Axes | None = None, top: int | None = None, source: str = ""
+) -> Figure:
     """Draw `chart` on `host`, or else on a new figure outside pyplot's global state."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
@@ -110,7 +129,7 @@ def draw_chart(chart: Chart, host: Axes | None = None) -> Figure:
             FigureCanvasAgg(figure)
             # Notebooks display a figure through this hook unless pyplot has been imported.
             vars(figure)["_repr_png_"] = partial(serialize_figure, figure, "png")
-        chart(Canvas(figure, host))
+        chart(Canvas(figure, host, top, source))
         # Ticks are created on first use, from the settings in effect then.
         for axes in figure.axes if host is None else ():
             axes.xaxis.get_major_ticks(1)

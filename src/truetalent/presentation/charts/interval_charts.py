@@ -6,17 +6,21 @@ from typing import NamedTuple
 import polars as pl
 
 from truetalent.presentation.charts.canvas import Canvas
-from truetalent.presentation.charts.style import BLUE, ORANGE, format_axis, shorten_label
+from truetalent.presentation.charts.style import BLUE, GREY, ORANGE, format_axis, shorten_label
 
 _ROW_LIMIT = 30
 
 
 class IntervalPanel(NamedTuple):
-    """Rows with `label`, `estimate`, `lower`, `upper` and, optionally, `observed`."""
+    """Rows with `label`, `estimate`, `lower`, `upper` and, optionally, `observed`.
+
+    `reference` is the average that the rows are compared with.
+    """
 
     rows: pl.DataFrame
     axis_label: str
     notation: str
+    reference: float | None = None
 
 
 def draw_ranked_intervals(
@@ -29,7 +33,7 @@ def draw_ranked_intervals(
 ) -> None:
     """Draw each panel's first rows."""
     limit, row_count = (
-        max(_ROW_LIMIT // len(panels), 10),
+        canvas.get_row_limit(max(_ROW_LIMIT // len(panels), 10)),
         max(panel.rows.height for panel in panels),
     )
     if row_count > limit:
@@ -37,7 +41,7 @@ def draw_ranked_intervals(
     all_axes = canvas.add_panels(
         (8, 1.4 + len(panels) * (0.7 + 0.23 * min(row_count, limit))), len(panels)
     )
-    for axes, (all_rows, axis_label, notation) in zip(all_axes, panels, strict=True):
+    for axes, (all_rows, axis_label, notation, reference) in zip(all_axes, panels, strict=True):
         rows = all_rows.head(limit)
         positions = range(rows.height)
         axes.hlines(
@@ -51,10 +55,12 @@ def draw_ranked_intervals(
         axes.plot(rows["estimate"], positions, "o", color=BLUE, label=estimate_label)
         if "observed" in rows.columns:
             axes.plot(rows["observed"], positions, "D", color=ORANGE, ms=4.5, label="Observed")
+        if reference is not None:
+            axes.axvline(reference, color=GREY, linestyle="--", linewidth=1, label="Average")
         axes.set_yticks(positions, [shorten_label(label) for label in rows["label"]])
         axes.set(xlabel=shorten_label(axis_label) if len(axis_label) > 80 else axis_label)
         axes.set_ylim(rows.height - 0.3, -0.7)
         axes.tick_params(axis="y", length=0)
         format_axis(axes.xaxis, notation)
-    all_axes[0].legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0)
+    all_axes[0].legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0)
     canvas.add_titles(title, subtitle)

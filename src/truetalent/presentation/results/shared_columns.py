@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 import polars as pl
 
+from truetalent.presentation.display_names import build_display_name
 from truetalent.presentation.text_table import Column
 from truetalent.roles import COUNTS, get_count_label
 from truetalent.stats.registry import STATS, Stat
@@ -54,6 +55,5 @@ def add_stat_labels(rows: pl.DataFrame, role: str) -> pl.DataFrame:
 
 def build_row_label(seasons: Collection[int | None]) -> pl.Expr:
     """Return a chart's `label`: the name, with the season where there are several."""
-    return (pl.format("{} {}", "name", "season") if len(seasons) > 1 else pl.col("name")).alias(
-        "label"
-    )
+    name = build_display_name()
+    return (pl.format("{} {}", name, "season") if len(seasons) > 1 else name).alias("label")

@@ -1,0 +1,1 @@
+"""The HTML report: its leaderboards, its headlines and its page."""

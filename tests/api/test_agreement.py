@@ -93,8 +93,6 @@ def test_talent_war_removes_the_luck_that_talent_reports():
     assert (rows["war"] - rows["talent_war"]).to_numpy() == pytest.approx(expected.to_numpy())
 
 
-
-
 def test_career_filters_select_whole_careers():
     options = {"season": "1960-1977", "career": True, "role": "batting"}
     everyone = tt.compute_war(**options).to_polars()

@@ -25,6 +25,7 @@ CALLS = {
     "war": lambda: tt.compute_war(data=LINES),
     "project": lambda: tt.project_season(data=LINES, stat="obp,slg"),
     "ageing": lambda: tt.project_season(ageing=True),
+    "auction": tt.compute_auction_values,
     "backtest": lambda: tt.run_backtest(season=2019, role="batting"),
     "player": lambda: tt.get_player_summary("Batter 1", data=LINES),
     "compare": lambda: tt.compare_players("Batter 1", "Batter 2", data=LINES, stat=["avg", "iso"]),

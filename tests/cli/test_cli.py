@@ -45,6 +45,7 @@ CASES = {
         "player_id name season team batting_runs pitching_runs war talent_war talent_war_lower",
     ),
     "project": ([], "player_id name season age pa hr woba woba_lower woba_upper war"),
+    "auction": ([], "player_id name team position dollars hr_dollars"),
     "backtest": (["--season", "2025"], "role stat system player_count rmse marcel_ratio coverage"),
     "player": (["Shohei Ohtani"], f"player_id season role {ESTIMATES} war"),
     "compare": (["Aaron Judge", "Juan Soto"], "stat difference lower upper probability_better"),

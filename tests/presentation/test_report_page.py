@@ -132,7 +132,7 @@ def test_history_keeps_the_position_and_the_search(page, season_report):
 
 
 def test_phone_shows_whole_charts_and_the_sorted_column(page, season_report):
-    sections = ("Batters", "Luck", "WAR", "Projections", "Teams")
+    sections = ("Batters", "Luck", "WAR", "Projections", "Auction", "Teams")
     for fragment in ("", "player=ohtansh01", *(f"section={name}" for name in sections)):
         page.goto(f"{season_report.as_uri()}#{fragment}")
         expect(page.locator(".sorted").first).to_be_visible()

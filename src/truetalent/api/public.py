@@ -1,7 +1,9 @@
 """Every name that `import truetalent` offers."""
 
 from truetalent.api.compare_players import compare_players
+from truetalent.api.compute_auction_values import compute_auction_values
 from truetalent.api.compute_war import compute_war
+from truetalent.api.download_data import download_data
 from truetalent.api.estimate_replacement_level import estimate_replacement_level
 from truetalent.api.estimate_spread import estimate_spread
 from truetalent.api.estimate_talent import estimate_talent
@@ -79,7 +81,9 @@ __all__ = [
     "TalentFit",
     "TrueTalentError",
     "compare_players",
+    "compute_auction_values",
     "compute_war",
+    "download_data",
     "draw_rates",
     "draw_seasons",
     "estimate_replacement_level",

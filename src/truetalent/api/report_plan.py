@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from truetalent.api.compute_auction_values import compute_auction_values
 from truetalent.api.estimate_replacement_level import estimate_replacement_level
 from truetalent.api.estimate_spread import estimate_spread
 from truetalent.api.estimate_team_talent import estimate_team_talent
@@ -20,6 +21,7 @@ from truetalent.presentation.report.leaderboard import Leaderboard
 from truetalent.presentation.report.talent_boards import list_talent_boards
 from truetalent.presentation.result import Result
 from truetalent.progress import track_progress
+from truetalent.roles import ROLES
 from truetalent.talent.estimator_options import EstimatorChoice
 from truetalent.talent.season_review import review_role
 
@@ -64,6 +66,10 @@ class ReportPlan:
         )
         return [result_boards.build_projection_board(result, role)]
 
+    def _list_prices(self) -> BoardList:
+        result = self._run(compute_auction_values, season=self._get_projected_season())
+        return [result_boards.build_auction_board(result)]
+
     def _list_teams(self) -> BoardList:
         return [result_boards.build_team_board(self._run(estimate_team_talent))]
 
@@ -82,6 +88,8 @@ class ReportPlan:
             yield f"{role} projections", partial(self._list_projections, role)
         if self.is_roster:
             return
+        if len(self.choices) == len(ROLES):
+            yield "auction values", self._list_prices
         yield "teams", self._list_teams
         for role in self.choices:
             yield f"{role} spread of talent", partial(self._list_spread, role)

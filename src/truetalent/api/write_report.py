@@ -6,6 +6,7 @@ from typing import Any
 from truetalent.api.compute_war import compute_war
 from truetalent.api.report_plan import ReportPlan
 from truetalent.api.selection import list_roles, load_history, resolve_role, resolve_seasons
+from truetalent.data.league_coverage import find_partial_seasons
 from truetalent.data.lines import select_stints
 from truetalent.errors import InputError
 from truetalent.options import (
@@ -24,9 +25,10 @@ from truetalent.providers.sources import Data
 from truetalent.roles import ROLES
 from truetalent.talent.estimator_options import choose_estimator
 from truetalent.talent.prior_files import PriorOption
-from truetalent.value.war.reference_league import find_single_team_seasons
 
 _LINE_LIMIT = 20_000
+# More lines without a team are a list of leaders, and not a roster.
+_ROSTER_LIMIT = 70
 _EXTENSIONS = (".html", ".htm")
 
 
@@ -55,21 +57,25 @@ def write_report(
     path = check_output_path(output, _EXTENSIONS, (*dataset.paths, *choice.input_paths))
     table_name = next(filter(dataset.has_table, (*ROLES, "teams")), "batting")
     check_one_season(seasons := resolve_seasons(dataset, season, table_name))
-    if (row_count := select_stints(dataset, table_name, seasons).height) > _LINE_LIMIT:
+    stints = select_stints(dataset, table_name, seasons)
+    if (row_count := stints.height) > _LINE_LIMIT:
         raise InputError(
             f"A report holds {_LINE_LIMIT:,} lines; the season has {row_count:,}. "
             "Export them from another command instead."
         )
     roles = [resolve_role(dataset, list_roles(role, None))] if role else ROLES
     roles = [name for name in roles if seasons[0] in dataset.list_seasons(name)]
-    is_roster = bool(roles and find_single_team_seasons(dataset, seasons))
+    is_partial = bool(roles) and all(seasons[0] in find_partial_seasons(dataset, r) for r in roles)
+    is_roster = (
+        is_partial and stints["team"].drop_nulls().n_unique() <= 1 and row_count <= _ROSTER_LIMIT
+    )
     prior_role = choice.imply_stat(None, None)[0] or next(iter(roles), None)
     if prior is not None and prior_role not in roles:
         raise InputError(f"`prior` is for {prior_role or 'player'} lines, which the report lacks.")
     default = choose_estimator(None, look_ahead=look_ahead)
 
     def get_war(**options: Any) -> Result:
-        result = compute_war(role=role, baseline=baseline, **options)
+        result = compute_war(role=role, baseline=baseline, look_ahead=look_ahead, **options)
         check_output_path(path, _EXTENSIONS, result.input_paths)
         return result
 

@@ -106,6 +106,7 @@ def run_program() -> None:
     except TrueTalentError as error:
         _report_error(format_flags(str(error)))
     except click.Abort, KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
         sys.exit(_INTERRUPT_STATUS)
 
 

@@ -116,7 +116,7 @@ PARAMETERS = {
     "method:estimate_team_talent": Parameter(
         "NAME", "{}. Default: runs, where they are known.", "", ("runs", "palmer-tango")),
     "by": Parameter("NAME", "Split the scores by: {}.", "", ("age", "playing-time", "quality")),
-    "playing_time": Parameter(
+    "playing_time": _define_list(
         "FILE", "Players' PA or IP, and optionally team, position, GS and SV. 0 is inactive.",
         "Also a frame."),
     "blend": _define_list("FILE", "Average with another system's projections.", "Also a frame."),

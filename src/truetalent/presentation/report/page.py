@@ -66,7 +66,7 @@ def render_report(
     payload = {
         "boards": serialized,
         "entries": list(entries),
-        "teams": teams.select("team", "name", "alias").rows(),
+        "teams": teams.select("team", "name", "alias", "league").rows(),
         "glossary": {term: text for term, text in glossary.items() if term in labels},
         "probability": f"{100 * interval:.6g}%",
         "isRoster": is_roster,

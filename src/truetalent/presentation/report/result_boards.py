@@ -78,11 +78,18 @@ def build_auction_board(result: Result) -> Leaderboard:
     return Leaderboard(
         section="Auction",
         label="Auction",
-        title="Auction values",
-        explanation=f"{result.title}. Each category's column is its share of the dollars.",
-        rows=result.frame,
-        columns=_list_numbers(result),
+        title=result.title.partition(" (")[0],
+        explanation="Dollars in a standard fantasy league, and what each category adds to them.",
+        rows=result.frame.with_columns(time=pl.max_horizontal("pa", "ip")),
+        columns=[
+            Column("time", "PA or IP", "integer"),
+            *(
+                replace(c, label="Dollars" if c.name == "dollars" else f"{c.label} $")
+                for c in _list_numbers(result)
+            ),
+        ],
         key="dollars",
+        time="time",
         notes=result.list_notes(),
     )
 

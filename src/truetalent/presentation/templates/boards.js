@@ -107,7 +107,7 @@ export function renderBoard(state, updateState) {
       createElement(
         "span",
         { role: "status" },
-        rows.length ? `${shown.length} of ${rows.length} rows` : "No rows match these filters.",
+        rows.length ? `Showing ${shown.length} of ${rows.length}.` : "No rows match these filters.",
       ),
       isLong && createElement("button", toggle, state.all ? "Show fewer" : "Show all"),
     ),

@@ -2,12 +2,14 @@
 
 export const report = JSON.parse(document.getElementById("payload").textContent);
 
+const teamLeagues = new Map(report.teams.map(([code, , , league]) => [code, league]));
+
 export const entries = report.entries.map(([id, name, team, position, league]) => ({
   id,
   name: name ?? id ?? team ?? "",
   teams: team?.split("/") ?? [],
   position,
-  leagues: league?.split("/") ?? [],
+  leagues: (league ?? teamLeagues.get(team))?.split("/") ?? [],
 }));
 
 export const parseNumber = (text) => Number.parseFloat(text?.replace(/[$,]/g, ""));

@@ -4,10 +4,13 @@ from collections.abc import Mapping
 
 ROLES = ("batting", "pitching")
 PLAYER_NOUNS = {"batting": "batters", "pitching": "pitchers"}
+# Only downloaded play-by-play records these. Batted balls exclude bunts.
+PLAY_COUNTS = ("ground_balls", "batted_balls", "swinging_strikes", "pitch_count")
 COUNTS: Mapping[str, tuple[str, ...]] = {
     "batting": tuple("g pa ab r h doubles triples hr rbi sb cs bb so ibb hbp sh sf gidp".split()),
     "pitching": tuple("g gs w l sv outs bf h r er hr bb so ibb hbp sh sf gidp".split()),
 }  # fmt: skip
+COUNTS = {role: (*names, *PLAY_COUNTS) for role, names in COUNTS.items()}
 # Stat definitions omit these where they are unrecorded.
 OPTIONAL_COUNTS = ("hbp", "sf", "sh", "ibb")
 # FIP varies with this power of a park's run factor; benchmarks/war_constants.py measures it.

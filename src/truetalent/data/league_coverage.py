@@ -6,9 +6,11 @@ from functools import partial
 import polars as pl
 
 from truetalent.data.dataset import Dataset, memoize
+from truetalent.data.lines import compute_rate
 from truetalent.data.schema import PLAYER_SEASON
 from truetalent.roles import PLAYING_TIME
 
+PARTIAL_FILE = "leaders, one team, a few players, or batters with unmarked pitchers"
 # One team's playing time is 9 to 15 times its leader's, and two teams' at least 18 times.
 _SINGLE_TEAM_RATIO = 18
 # Less playing time than one lineup's or rotation's is a handful of players, whatever their teams.
@@ -18,11 +20,26 @@ _PART_TIME_QUANTILE, _PART_TIME_SHARE = 0.05, 1 / 6
 # In a season with fewer PA or outs than this, teams of full size may have no part-timers.
 _LONG_SEASON_TIME = 300
 _MINIMUM_TEAM_SIZE = {"batting": 8, "pitching": 2}
+# Pitchers at bat show as a share of lines with more games than PA, which hit far below the league.
+_PITCHER_GAMES, _PITCHER_SHARE, _PITCHER_HIT_RATIO = 10, 0.06, 0.7
+
+
+def _find_mixed_seasons(dataset: Dataset) -> set[int | None]:
+    """Return the seasons whose batting includes pitchers, with nothing to tell them apart."""
+    batting = dataset.get_table("batting")
+    if dataset.has_table("pitching") or batting["position"].count():
+        return set()
+    games, hits, at_bats = pl.col("g"), pl.col("h"), pl.col("ab")
+    is_pitcher = (games >= _PITCHER_GAMES) & (pl.col("pa") < games)
+    ratio = compute_rate(pl.when(is_pitcher).then(hits), at_bats) / compute_rate(hits, at_bats)
+    is_mixed = (is_pitcher.mean() > _PITCHER_SHARE) & (ratio < _PITCHER_HIT_RATIO)
+    flags = batting.filter(at_bats > 0).group_by("season").agg(is_mixed=is_mixed)
+    return set(flags.filter("is_mixed")["season"])
 
 
 @memoize
 def find_partial_seasons(dataset: Dataset, role: str) -> frozenset[int | None]:
-    """Return the seasons in which the role's lines are only leaders, one team or a few players.
+    """Return the seasons in which the role's lines are not a league's, as `PARTIAL_FILE` says.
 
     A season in progress has the league of the season before.
     """
@@ -48,6 +65,8 @@ def find_partial_seasons(dataset: Dataset, role: str) -> frozenset[int | None]:
         .agg(is_league=has_teams & (has_part_timers | has_full_teams))
     )
     seasons = set(flags.filter(is_league=False)["season"])
+    if role == "batting":
+        seasons |= _find_mixed_seasons(dataset)
     if (current := dataset.season_in_progress) is not None:
         earlier = flags.filter(pl.col("season") < current)["season"].max()
         seasons = seasons | {current} if earlier in seasons else seasons - {current}

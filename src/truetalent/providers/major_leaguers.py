@@ -13,6 +13,7 @@ from truetalent.data.schema import PLAYER_SEASON
 from truetalent.data.team_index import find_teams
 from truetalent.options import describe_seasons
 from truetalent.providers.matching import link_rows
+from truetalent.providers.season_completion import complete_season
 from truetalent.providers.sources import load_dataset
 from truetalent.roles import PLAYING_TIME, ROLES
 
@@ -224,4 +225,7 @@ def recognize_major_leaguers(dataset: Dataset) -> Recognition | None:
         notes=tuple(dict.fromkeys((*dataset.notes, note))),
         season_in_progress=last_season + 1 if is_later else dataset.season_in_progress,
     )
-    return Recognition(recognized, league, merge_datasets(recognized, league))
+    combined = merge_datasets(recognized, league)
+    if is_later:
+        combined = complete_season(combined, last_season + 1)
+    return Recognition(recognized, league, combined)

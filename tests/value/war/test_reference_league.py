@@ -2,7 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 from leagues import simulate_league
-from major_league_files import select_major_league_lines
+from major_league_files import COLUMNS, select_major_league_lines
 from polars.testing import assert_frame_equal
 
 import truetalent as tt
@@ -50,6 +50,15 @@ def test_unknown_leaders_need_a_baseline(leaders):
         tt.estimate_replacement_level(data=unknown, baseline="lahman", method="standard").frame,
         tt.estimate_replacement_level(season=2019, method="standard").frame,
     )
+
+
+@pytest.mark.parametrize(("season", "has_war"), [(1965, False), (2023, True)])
+def test_unmarked_pitchers_at_bat_are_not_a_league(season, has_war):
+    rows = tt.load_dataset().get_table("batting").filter(season=season)
+    unknown = rows.select(COLUMNS["batting"]).with_columns(
+        name=pl.format("Batter {}", pl.row_index())
+    )
+    assert (tt.compute_war(data=unknown).to_polars()["war"].count() > 0) == has_war
 
 
 def test_projected_war_needs_a_league(leaders):

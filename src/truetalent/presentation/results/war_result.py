@@ -6,6 +6,7 @@ from functools import partial
 
 import polars as pl
 
+from truetalent.data.league_coverage import PARTIAL_FILE
 from truetalent.data.lines import MAIN_GROUP
 from truetalent.data.population import describe_leagues
 from truetalent.data.schema import PLAYER_SEASON
@@ -77,9 +78,8 @@ def _describe_valuation(valuation: Valuation, rows: pl.DataFrame) -> Iterator[st
     if valuation.partial_seasons:
         seasons = describe_seasons(valuation.partial_seasons)
         yield (
-            "Leaders, one team or a few players are not a league, so runs are above the file's "
-            f"average and there is no WAR{seasons and ' in ' + seasons}. Give the league's lines "
-            "as `baseline`."
+            f"The data is not a league{seasons and ' in ' + seasons} ({PARTIAL_FILE}), so runs are "
+            "above the file's average and there is no WAR. Give the league's lines as `baseline`."
         )
     if (cost := rows.select(compute_cost_per_win()).item()) is not None:
         seasons = describe_seasons(rows.drop_nulls("salary")["season"].unique().to_list())

@@ -58,7 +58,12 @@ def estimate_luck(
             fit = DefaultEstimator(look_ahead=look_ahead).fit(lines.select_peers(part), stat)
             for chunk in part.iter_slices(_CHUNK_SIZE):
                 posterior = fit.predict(replace(lines, frame=lines.frame[chunk["index"]]))
-                estimates.append(posterior.summarize_stat().select(estimates[0].columns))
+                estimates += (
+                    item.lines.select(
+                        *LINE_KEYS, estimate=item.value.mean, sd=item.value.variance**0.5
+                    )
+                    for item in posterior.estimates
+                )
     elasticity = pl.when(stat="fip").then(FIP_PARK_ELASTICITY).otherwise(1)
     park_factor = pl.col("park_factor") ** elasticity
     scale = 1 / pl.col("woba_scale") if role == "batting" else -1 / (27 * park_factor)

@@ -8,7 +8,7 @@ from typing import Self
 import polars as pl
 
 from truetalent.data.dataset import Dataset
-from truetalent.data.league_coverage import find_partial_seasons, merge_datasets
+from truetalent.data.league_coverage import PARTIAL_FILE, find_partial_seasons, merge_datasets
 from truetalent.data.lines import match_seasons
 from truetalent.errors import InputError, InsufficientDataError
 from truetalent.options import describe_seasons
@@ -69,8 +69,8 @@ class ReferenceLeague:
         if partial_seasons := self.find_partial_seasons(role).intersection(seasons):
             years = describe_seasons(partial_seasons)
             raise InsufficientDataError(
-                f"{self.dataset.source} holds leaders, one team or a few players"
-                f"{years and ' in ' + years}, and only a whole league has a replacement level. "
+                f"{self.dataset.source} holds {PARTIAL_FILE}"
+                f"{years and ' in ' + years}, and only a league has a replacement level. "
                 "Give the league's lines as `baseline`."
             )
         return tuple(dict.fromkeys(self.get_sources(seasons).values()))
@@ -105,6 +105,8 @@ def build_reference_league(dataset: Dataset, baseline: Dataset | None = None) ->
     is_builtin = baseline is None or baseline.is_builtin
     if is_builtin and (recognition := recognize_major_leaguers(dataset)):
         dataset, baseline = recognition.dataset, recognition.league
+        labels = _map_league_seasons(dataset, baseline)
+        return ReferenceLeague(dataset, baseline, recognition.combined, labels)
     if baseline is None:
         return ReferenceLeague.from_league(dataset)
     labels = _map_league_seasons(dataset, baseline)

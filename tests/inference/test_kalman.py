@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import linalg, stats
 
-from truetalent.inference.kalman import System, backpropagate, run_filter
+from truetalent.inference.kalman import System, backpropagate, run_filter, smooth_signals
 
 DIMENSION = 3
 
@@ -47,6 +47,29 @@ def test_filter_equals_conditioning_the_joint_normal():
     assert steps[1].covariance[..., 0] == pytest.approx(second - gain @ states[:, DIMENSION:])
     log_likelihood = -(compute_deviances(steps).sum() + len(mean) * np.log(2 * np.pi)) / 2
     assert log_likelihood == pytest.approx(stats.multivariate_normal(mean, joint).logpdf(observed))
+
+
+@pytest.mark.parametrize("look_ahead", [True, False])
+def test_smoother_equals_conditioning_the_joint_normal(look_ahead):
+    step_sizes, rows = (3, 2, 2, 1), [0, 3, 5, 7]
+    system, noise = build_system(np.random.default_rng(2), step_sizes)
+    steps = run_filter(system, noise, step_sizes)
+    means, covariances = smooth_signals(system, noise, steps, look_ahead=look_ahead)
+    # Each state of the first career is a linear function of the debut and of the drifts.
+    powers = [np.linalg.matrix_power(system.transition, lag) for lag in range(4)]
+    loadings = np.block([[powers[i - j] * (i >= j) for j in range(4)] for i in range(4)])
+    prior_mean = loadings @ np.append(system.debut_mean[:, 0], system.drift_mean[:, rows[:-1]].T)
+    drifts = [system.drift_scale[row] * system.drift_covariance for row in rows[:-1]]
+    prior = loadings @ linalg.block_diag(system.debut_covariance[..., 0], *drifts) @ loadings.T
+    prior += np.kron(np.eye(4), system.season_covariance)
+    joint = prior + np.diag(noise[:, rows].T.ravel())
+    innovations = system.observed[:, rows].T.ravel() - prior_mean
+    for index, row in enumerate(rows):
+        own = slice(DIMENSION * index, DIMENSION * (index + 1))
+        seen = slice(None if look_ahead else own.stop)
+        gain = prior[own, seen] @ np.linalg.inv(joint[seen, seen])
+        assert means[:, row] == pytest.approx(prior_mean[own] + gain @ innovations[seen])
+        assert covariances[..., row] == pytest.approx(prior[own, own] - gain @ prior[seen, own])
 
 
 @pytest.mark.parametrize("field", list(System.__dataclass_fields__))

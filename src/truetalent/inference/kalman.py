@@ -1,4 +1,4 @@
-"""A batched Kalman filter and its reverse-mode gradient.
+"""A batched Kalman filter, its smoother and its reverse-mode gradient.
 
 Arrays hold lines on the last axis, where NumPy vectorizes small-matrix algebra best. Lines are
 ordered by career step, longest career first, so each step's players are a prefix of the last's.
@@ -107,6 +107,37 @@ def run_filter(
             )
         )
     return steps
+
+
+def smooth_signals(
+    system: System, sampling_variance: FloatArray, steps: Sequence[Step], *, look_ahead: bool
+) -> tuple[FloatArray, FloatArray]:
+    """Return the mean and covariance of each line's state plus its season's own effect.
+
+    That is the observation less its sampling noise. Without `look_ahead`, a line is conditioned on
+    no later one. Durbin and Koopman's disturbance smoother (2012, section 4.5) gives the result of
+    Rauch, Tung and Striebel's without another matrix inversion.
+    """
+    scores = np.concatenate([step.weighted_innovation for step in steps], axis=-1)
+    precisions = np.concatenate([step.precision for step in steps], axis=-1)
+    if look_ahead:
+        # The gradient and curvature of the later lines' log likelihood in the next state.
+        score, information = steps[-1].weighted_innovation, steps[-1].precision
+        for step in reversed(steps[:-1]):
+            size = score.shape[-1]
+            parents, gain = slice(step.lines.start, step.lines.start + size), step.gain[..., :size]
+            later_score = system.transition.T @ score
+            later = transform_covariance(system.transition.T, information)
+            product = _multiply_matrices(later, gain)
+            scores[:, parents] -= _multiply_vector(gain.transpose(1, 0, 2), later_score)
+            precisions[..., parents] += _multiply_matrices(gain.transpose(1, 0, 2), product)
+            score, information = scores[:, step.lines].copy(), precisions[..., step.lines].copy()
+            score[:, :size] += later_score
+            information[..., :size] += later - product - product.transpose(1, 0, 2)
+    covariance = -sampling_variance[:, None] * precisions * sampling_variance
+    diagonal = np.arange(len(scores))
+    covariance[diagonal, diagonal] += sampling_variance
+    return system.observed - sampling_variance * scores, covariance
 
 
 def backpropagate(

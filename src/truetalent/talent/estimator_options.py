@@ -1,6 +1,7 @@
 """The estimator that a command's options choose."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -84,9 +85,8 @@ def choose_estimator(
     options = {"prior": None if choice == "fitted" else choice, "prior_by": prior_by, **settings}
     one_season_options = one_season_options or {}
     if method is None:
-        default = DefaultEstimator(
-            uses_history and not any(one_season_options.values()), look_ahead
-        )
+        uses_history = uses_history and not any(one_season_options.values())
+        default = DefaultEstimator(uses_history, look_ahead)
         return EstimatorChoice(implied or default, input_paths)
     if isinstance(method, TalentEstimator):
         refuse_options("where `method` is an estimator", **options)
@@ -96,10 +96,11 @@ def choose_estimator(
         if implied and name != (choice.method if isinstance(choice, Prior) else implied.name):
             refuse_options(f"to the {name} method", **options)
         estimator = implied or ESTIMATORS[name]()
-        if name == MultiSeasonEstimator.name:
-            estimator = MultiSeasonEstimator(look_ahead)
     if isinstance(estimator, MultiSeasonEstimator):
         refuse_options("to the multi-season method", **one_season_options)
+    # A one-season estimator never looks ahead, so it meets `look_ahead=False` as it is.
+    if isinstance(estimator, MultiSeasonEstimator | DefaultEstimator) and not look_ahead:
+        estimator = replace(estimator, look_ahead=False)
     return EstimatorChoice(estimator, input_paths)
 
 

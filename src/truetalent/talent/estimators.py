@@ -199,7 +199,7 @@ class MultivariateEstimator(TalentEstimator):
 
 @dataclass(frozen=True)
 class MultiSeasonEstimator(TalentEstimator):
-    """A Kalman filter over each player's career, with parameters fitted to the major leagues.
+    """A Kalman smoother over each player's career, with parameters fitted to the major leagues.
 
     Players move between the AL and NL, so its population is always a whole league group.
 
@@ -214,16 +214,17 @@ class MultiSeasonEstimator(TalentEstimator):
         refuse_options(
             "to the multi-season method", population_min_trials=lines.population.min_trials
         )
-        check_history(lines.dataset, lines.role, lines.frame)
+        check_history(lines.dataset, lines.role, lines.frame, look_ahead=self.look_ahead)
         members = select_members(lines, select_reference_lines(lines, is_whole_group=True), stat, 1)
         check_member_count(lines, members)
         observations = members.observations
         return HistoryPrior(
-            f"{members.description}, and their earlier seasons",
+            f"{members.description}, and their {'other' if self.look_ahead else 'earlier'} seasons",
             observations.league,
             members.recorded_counts,
             fit_residual(observations),
             fit_sample_prior(observations.sample) if stat.other_counts else None,
+            self.look_ahead,
         )
 
 
@@ -249,7 +250,9 @@ class DefaultEstimator(TalentEstimator):
             return BetaBinomialEstimator(), None
         reason = None
         if self.uses_history and lines.population.min_trials is None:
-            reason = find_history_limitation(lines.dataset, lines.role, lines.frame)
+            reason = find_history_limitation(
+                lines.dataset, lines.role, lines.frame, look_ahead=self.look_ahead
+            )
             if reason is None:
                 return MultiSeasonEstimator(self.look_ahead), None
         members = select_members(

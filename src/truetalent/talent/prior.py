@@ -3,24 +3,28 @@
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
+import numpy as np
 import polars as pl
 
-from truetalent.arrays import divide
+from truetalent.arrays import FloatArray, divide
 from truetalent.data.lines import compute_weighted_mean, join_left
 from truetalent.errors import InputError
 from truetalent.inference.distributions import SUPPORTS, RatePosterior, ScalarPosterior, Spread
 from truetalent.inference.models import EventModel, SampleModel
-from truetalent.inference.sample import Sample
 from truetalent.inference.scalar_prior import ScalarPrior
+from truetalent.roles import FIP_PARK_ELASTICITY
 from truetalent.stats.columns import build_column
 from truetalent.stats.events import League, list_recorded_counts
-from truetalent.stats.registry import CONSTANTS, Stat
-from truetalent.talent.multi_season.history import MULTI_SEASON, History
-from truetalent.talent.multi_season.league_rates import LOOKBACK_SEASONS
+from truetalent.stats.registry import CONSTANTS, STATS, Stat
+from truetalent.talent.multi_season.history import HISTORY_SEASONS, MULTI_SEASON, History
 from truetalent.talent.observations import Observations, observe_stat
 
-# Each earlier season's weight in a stat that the filter does not model.
+# The weight per year of distance of other seasons, in a stat that the filter does not model.
 _POOLING_DECAY = 0.6
+# The same for ERA's excess over FIP, its regression, and its share of the park's effect beyond
+# FIP's. They are about the best for the next season's ERA up to 2014.
+_EXCESS_DECAY, _EXCESS_PRIOR_OUTS, _EXCESS_PARK_SHARE = 0.9, 5000, 0.4
+_LAG = pl.col("_lag")
 
 
 @dataclass(frozen=True)
@@ -104,7 +108,7 @@ class Prior:
 class HistoryPrior:
     """The multi-season prior, which is each player's own history. See `Prior` for the attributes.
 
-    A stat of other counts than events has a `pooled` prior, which his recent seasons update.
+    A stat of other counts than events has a `pooled` prior, which his nearby seasons update.
     """
 
     population: str
@@ -112,6 +116,7 @@ class HistoryPrior:
     counts: tuple[str, ...]
     residual: ScalarPrior | None
     pooled: ScalarPrior | None
+    look_ahead: bool
     method: ClassVar[str] = MULTI_SEASON
     columns: ClassVar[tuple[str, ...]] = ()
 
@@ -119,15 +124,54 @@ class HistoryPrior:
         return observe_stat(lines, stat, self.league, self.counts)
 
     def estimate_rates(self, observations: Observations, history: History) -> RatePosterior:
-        return history.estimate_rates(observations.lines)
+        return history.estimate_rates(observations.lines, look_ahead=self.look_ahead)
+
+    def _discount_seasons(self, decay: float) -> pl.Expr:
+        return pl.when((_LAG >= 0) | self.look_ahead).then(decay ** _LAG.abs())
+
+    def _estimate_pooled(
+        self, observations: Observations, history: History, prior: ScalarPrior
+    ) -> ScalarPosterior:
+        """Update `prior` with each player's own sample and his other seasons, discounted."""
+        stat, sample = observations.stat, observations.sample
+        discount = pl.when(_LAG != 0).then(self._discount_seasons(_POOLING_DECAY))
+        weights, totals = _sum_seasons(
+            observations, history, pl.col(stat.name), discount * build_column(stat.trials)
+        )
+        sizes = sample.trials + weights
+        values = divide(sample.values * sample.trials + prior.mean * weights + totals, sizes)
+        sample = replace(sample, values=values.clip(*SUPPORTS[observations.shape]), trials=sizes)
+        return observations.restore_curvature(prior.update(sample))
+
+    def _estimate_era(
+        self, observations: Observations, history: History, rates: RatePosterior
+    ) -> FloatArray:
+        """Return FIP talent, plus the park's further effect and the lasting excess over FIP."""
+        park_factor = pl.col("park_factor")
+        park_effect = (
+            _EXCESS_PARK_SHARE
+            * pl.col("league_era")
+            * (park_factor - park_factor**FIP_PARK_ELASTICITY)
+        )
+        outs, totals = _sum_seasons(
+            observations,
+            history,
+            pl.col("era") - pl.col("fip") - park_effect,
+            self._discount_seasons(_EXCESS_DECAY) * pl.col("outs"),
+        )
+        fip = self.league.evaluate(STATS["pitching"]["fip"], rates.rates)
+        own_park = observations.lines.select(park_effect).to_series().to_numpy()
+        return np.asarray(fip + own_park + totals / (outs + _EXCESS_PRIOR_OUTS))
 
     def estimate_value(self, observations: Observations, history: History) -> ScalarPosterior:
         if self.pooled is not None:
-            sample = _pool_seasons(observations, history, self.pooled.mean)
-            return observations.restore_curvature(self.pooled.update(sample))
-        value = observations.summarize_rates(
-            self.estimate_rates(observations, history), self.residual
-        )
+            return self._estimate_pooled(observations, history, self.pooled)
+        rates = self.estimate_rates(observations, history)
+        value = observations.summarize_rates(rates, self.residual)
+        if observations.stat.name == "era":
+            era = self._estimate_era(observations, history, rates)
+            # Without the counts of FIP, the events' run values stand in.
+            return replace(value, mean=np.where(era > 0, era, value.mean))
         # The filter cannot see a wOBA that comes without its counts.
         return observations.sample.update(value) if observations.event_values is None else value
 
@@ -142,24 +186,21 @@ class HistoryPrior:
 type FittedPrior = Prior | HistoryPrior
 
 
-def _pool_seasons(observations: Observations, history: History, mean: float) -> Sample:
-    """Add each player's earlier seasons to the sample, discounted and relative to their leagues."""
-    stat, sample = observations.stat, observations.sample
-    value, trials = pl.col(stat.name), build_column(stat.trials)
-    lag = observations.lines["season"][0] - pl.col("season")
-    weight = (_POOLING_DECAY**lag * trials * value.is_not_null()).fill_null(0)
-    excess = value - compute_weighted_mean(value, trials).over("season")
-    earlier = (
-        history.recent_lines.filter(
-            lag.is_between(1, LOOKBACK_SEASONS - 1),
-            league_group=observations.lines["league_group"][0],
-        )
-        .select("player_id", weight=weight, total=weight * (mean + excess))
+def _sum_seasons(
+    observations: Observations, history: History, value: pl.Expr, weight: pl.Expr
+) -> FloatArray:
+    """Return each player's sums of `weight`, and of `weight` times `value` above his league's.
+
+    The sums are over his nearby seasons. `weight` may read their `_lag`, negative for later ones.
+    """
+    season, league_group = observations.lines.select("season", "league_group").row(0)
+    excess = value - compute_weighted_mean(value, weight).over("season")
+    sums = (
+        history.nearby_lines.with_columns(_lag=season - pl.col("season"))
+        .filter(_LAG.abs() <= HISTORY_SEASONS, value.is_not_null(), league_group=league_group)
+        .select("player_id", weight=weight, total=weight * excess)
         .group_by("player_id")
         .sum()
     )
-    joined = join_left(observations.lines.select("player_id"), earlier, ["player_id"])
-    weights, totals = joined.drop("player_id").fill_null(0).to_numpy().T
-    sizes = sample.trials + weights
-    values = divide(sample.values * sample.trials + totals, sizes)
-    return replace(sample, values=values.clip(*SUPPORTS[observations.shape]), trials=sizes)
+    joined = join_left(observations.lines.select("player_id"), sums, ["player_id"])
+    return joined.drop("player_id").fill_null(0).to_numpy().T

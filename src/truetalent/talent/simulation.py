@@ -20,6 +20,7 @@ from truetalent.stats.support import has_reported_woba_only, list_supported_stat
 from truetalent.talent.members import fit_residual, select_reference_lines
 from truetalent.talent.observations import observe_stat, select_recorded
 from truetalent.talent.posterior import Estimate
+from truetalent.talent.prior import HistoryPrior
 
 SUMMARY_COLUMNS = ("observed", "mean", "median", "lower", "upper")
 PLAYER_SEASON_LIMIT = 2_000_000
@@ -91,12 +92,16 @@ def _draw_residual_runs(
     )
     population = observe(reference)
     prior = fit_residual(population.select_rows(population.sample.trials > 0))
-    residual = observe(estimate.lines.with_columns(pl.col("er", "outs").fill_null(0))).residual
+    own = observe(estimate.lines.with_columns(pl.col("er", "outs").fill_null(0)))
+    residual = own.residual
     assert residual is not None
     variance, mean = residual.trial_variance / np.maximum(trials, 1), np.zeros(len(trials))
     if prior is not None:
         posterior = prior.update(residual)
         variance, mean = variance + posterior.variance, posterior.mean
+    if isinstance(estimate.prior, HistoryPrior):
+        mean = estimate.prior.estimate_value(own, estimate.history).mean
+        mean = mean - league.evaluate(own.stat, estimate.estimate_rates().rates)
     innings = trials * (league.rates @ league.increments["outs"]) / 3
     return np.asarray(
         generator.normal(mean, np.sqrt(variance), (draw_count, len(trials))) * innings / 9

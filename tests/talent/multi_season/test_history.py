@@ -24,17 +24,20 @@ def select_lines(dataset, role, seasons):
     return lines.filter("is_in_role").sort(*POPULATION_KEYS, "player_id")
 
 
-def estimate_event_rates(dataset, role, lines):
+def estimate_event_rates(dataset, role, lines, look_ahead=True):
     seasons = PlayerSeasons(dataset, Population(role, ()), lines)
     history = History(seasons)
-    parts = [history.estimate_rates(part.frame) for part in seasons.split_populations().values()]
+    parts = [
+        history.estimate_rates(part.frame, look_ahead=look_ahead)
+        for part in seasons.split_populations().values()
+    ]
     return NormalRates(
         *(np.concatenate([getattr(p, name) for p in parts]) for name in ("rates", "covariance"))
     )
 
 
 @pytest.mark.parametrize("role", ["batting", "pitching"])
-@pytest.mark.parametrize("season", [1911, 1930, 2019])
+@pytest.mark.parametrize("season", [1893, 1911, 1930, 2019])
 def test_rates_are_probabilities_that_average_to_the_league(role, season):
     lines = select_lines(LAHMAN, role, [season]).filter(league_group="main")
     posterior, events = estimate_event_rates(LAHMAN, role, lines), count_events(lines, role)
@@ -46,11 +49,12 @@ def test_rates_are_probabilities_that_average_to_the_league(role, season):
     assert pooled[2:] == pytest.approx(events.sum(axis=0)[2:] / events.sum(), abs=0.003)
 
 
-def test_estimate_ignores_other_rows_later_seasons_and_row_order():
+@pytest.mark.parametrize(("look_ahead", "last_season"), [(False, 2016), (True, 2025)])
+def test_estimate_ignores_other_rows_row_order_and_unused_seasons(look_ahead, last_season):
     lines = select_lines(LAHMAN, "batting", [2012, 2016, 2018])
     is_selected = lines.select(pl.col("season").eq(2016) & pl.col("team").eq("LAA")).to_series()
-    expected = estimate_event_rates(LAHMAN, "batting", lines)
-    changed = transform_tables(truncate_seasons(LAHMAN, 2016), pl.DataFrame.reverse)
+    expected = estimate_event_rates(LAHMAN, "batting", lines, look_ahead)
+    changed = transform_tables(truncate_seasons(LAHMAN, last_season), pl.DataFrame.reverse)
     actual = estimate_event_rates(changed, "batting", lines.filter(is_selected))
     assert actual.rates == pytest.approx(expected.rates[is_selected.to_numpy()], abs=1e-12)
     assert actual.covariance == pytest.approx(expected.covariance[is_selected.to_numpy()])
@@ -67,8 +71,9 @@ def test_recovers_talent_in_a_league_with_its_own_mean_and_spread(spread, mean_r
     talent = true_rates[-lines.height :, 2:].sum(axis=1)
     errors = posterior.rates @ ON_BASE - talent
     raw_errors = ((lines["h"] + lines["bb"]) / lines["pa"]).to_numpy() - talent
-    # The drift expects newcomers to raise the league, and this one has none.
-    assert abs(errors.mean()) < 0.2 * talent.std()
+    assert abs(errors.mean()) < 0.004
+    # What remains is the luck of the whole league.
+    assert np.average(errors - raw_errors, weights=lines["pa"]) == pytest.approx(0, abs=0.0003)
     assert errors.std() < 0.9 * raw_errors.std()
     sd = np.sqrt(posterior.covariance @ ON_BASE @ ON_BASE)
     assert 0.68 < (np.abs(errors) < 1.2816 * sd).mean() < 0.92
@@ -97,7 +102,19 @@ def test_unsupported_lines_get_a_reason(transform, reason):
     dataset = build_dataset(batting=transform(simulate_careers(0, player_count=60)[0]))
     lines = select_lines(dataset, "batting", [dataset.get_table("batting")["season"].max()])
     with pytest.raises(InsufficientDataError, match=reason):
-        estimate_event_rates(dataset, "batting", lines)
+        estimate_event_rates(dataset, "batting", lines, look_ahead=False)
+
+
+def test_look_ahead_lowers_the_error_and_covers_the_first_season():
+    batting, true_rates = simulate_careers(0)
+    dataset, talent = build_dataset(batting=batting), true_rates[:, 2:].sum(axis=1).reshape(6, -1)
+    first, smoothed, filtered = (
+        estimate_event_rates(dataset, "batting", select_lines(dataset, "batting", [year]), flag)
+        for year, flag in ((2019, True), (2020, True), (2020, False))
+    )
+    filtered_error = (filtered.rates @ ON_BASE - talent[1]).std()
+    assert (smoothed.rates @ ON_BASE - talent[1]).std() < 0.95 * filtered_error
+    assert (first.rates @ ON_BASE - talent[0]).std() < filtered_error
 
 
 def test_unrecorded_nested_counts_do_not_inflate_their_totals():

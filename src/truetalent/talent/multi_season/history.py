@@ -1,4 +1,4 @@
-"""Talent in a season, from that season and the player's earlier ones."""
+"""Talent in a season, from that season and the player's others."""
 
 from functools import cached_property
 from typing import Any
@@ -13,16 +13,37 @@ from truetalent.inference.distributions import NormalRates
 from truetalent.stats.player_seasons import PlayerSeasons, build_player_seasons
 from truetalent.talent.multi_season.careers import arrange_careers
 from truetalent.talent.multi_season.design import build_design
-from truetalent.talent.multi_season.league_rates import LOOKBACK_SEASONS
 from truetalent.talent.multi_season.limitations import check_history
 from truetalent.talent.multi_season.panel import build_panel
-from truetalent.talent.multi_season.parameter_sets import find_parameter_season, load_parameters
+from truetalent.talent.multi_season.parameter_sets import (
+    find_parameter_season,
+    list_parameter_seasons,
+    load_parameters,
+)
 from truetalent.talent.multi_season.rates import convert_states
-from truetalent.talent.multi_season.states import estimate_states
+from truetalent.talent.multi_season.states import estimate_season_talent
 
 MULTI_SEASON = "multi-season"
-# The filter starts this many seasons before the last one that its parameters saw.
+# The filter starts this many seasons before the last one that its parameters saw. With
+# `look_ahead` it ends as many after the last one that they apply to.
 HISTORY_SEASONS = 8
+
+
+def _choose_parameter_season(role: str, season: int) -> int:
+    """Return the latest set that saw nothing after `season` or, without one, the first."""
+    return find_parameter_season(role, season) or list_parameter_seasons(role)[0]
+
+
+def _list_window(role: str, parameter_season: int, seasons: range, look_ahead: bool) -> range:
+    """Return the seasons of a parameter set's pass, among the data's `seasons`."""
+    sets = list_parameter_seasons(role)
+    stop = min((season for season in sets if season > parameter_season), default=seasons.stop)
+    start = parameter_season - HISTORY_SEASONS
+    if look_ahead:
+        stop += HISTORY_SEASONS
+        # The first set also applies to all earlier seasons.
+        start = min(start, seasons.start) if parameter_season == sets[0] else start
+    return range(start, min(stop, seasons.stop))
 
 
 class History:
@@ -35,7 +56,7 @@ class History:
     def __init__(self, lines: PlayerSeasons) -> None:
         self._dataset, self._role = lines.dataset, lines.role
         seasons = lines.frame["season"].drop_nulls().unique()
-        sets = {season: find_parameter_season(lines.role, season) for season in seasons}
+        sets = {season: _choose_parameter_season(lines.role, season) for season in seasons}
         self._keys = lines.frame.filter("is_in_role").select(
             *LINE_KEYS,
             parameter_season=pl.col("season").replace_strict(
@@ -45,38 +66,54 @@ class History:
         self._latest: tuple[Any, pl.DataFrame, NormalRates] | None = None
 
     @cached_property
-    def recent_lines(self) -> pl.DataFrame:
-        """The role's lines of these seasons, and of the lookback before them."""
+    def nearby_lines(self) -> pl.DataFrame:
+        """The role's lines of these seasons, and of `HISTORY_SEASONS` on either side."""
         years = self._keys["season"].drop_nulls().to_numpy()
-        population = Population(
-            self._role, tuple(range(years.min() - LOOKBACK_SEASONS, years.max() + 1))
-        )
+        seasons = range(years.min() - HISTORY_SEASONS, years.max() + HISTORY_SEASONS + 1)
+        population = Population(self._role, tuple(seasons))
         return build_player_seasons(self._dataset, population).frame.filter("is_in_role")
 
     def _filter_lines(
-        self, league_group: str, parameter_season: int
+        self, league_group: str, parameter_season: int, look_ahead: bool
     ) -> tuple[pl.DataFrame, NormalRates]:
-        keys = self._keys.filter(league_group=league_group).drop_nulls("parameter_season")
-        first, last = keys.select(pl.min("parameter_season"), pl.max("season")).row(0)
-        panel = build_panel(self._dataset, self._role, league_group, first - HISTORY_SEASONS, last)
+        role, keys = self._role, self._keys.filter(league_group=league_group).drop_nulls()
+        # No estimate may depend on which seasons were requested.
+        years = pl.Series(self._dataset.list_seasons(role)) if look_ahead else keys["season"]
+        first_year, last_year = years.drop_nulls().sort()[[0, -1]]
+        seasons = range(first_year, last_year + 1)
+        first_set, last_set = keys["parameter_season"].sort()[[0, -1]]
+        first, own, final = (
+            _list_window(role, season, seasons, look_ahead)
+            for season in (first_set, parameter_season, last_set)
+        )
+        panel = build_panel(self._dataset, role, league_group, first.start, final[-1])
         located = keys.filter(parameter_season=parameter_season).join(
             panel.lines.select(PLAYER_SEASON).with_row_index("line"), on=PLAYER_SEASON
         )
-        lines = located["line"].to_numpy().astype(np.intp)
-        seasons = range(parameter_season - HISTORY_SEASONS, located["season"].to_numpy().max() + 1)
-        careers = arrange_careers(
-            panel, seasons, np.isin(panel.player_index, panel.player_index[lines])
+        # Centring a season takes all its players.
+        is_peer = panel.lines["season"].is_in(located["season"].implode()).to_numpy()
+        is_selected = np.isin(
+            panel.player_index, panel.player_index[is_peer & panel.league.is_in_role]
         )
-        parameters = load_parameters(self._role, parameter_season)
-        states = estimate_states(parameters, build_design(panel, careers))
-        rows, mean = careers.find_rows(lines), states.mean + states.context
-        rates = convert_states(panel, careers, rows, mean, states.covariance)
+        careers = arrange_careers(panel, own, is_selected)
+        is_in_role, season_index = careers.locate_rows(panel)
+        # A season in progress that lists only part of the league has another as its reference.
+        is_complete = (is_in_role > 0) & (panel.league.reference[season_index] == season_index)
+        mean, covariance = estimate_season_talent(
+            load_parameters(role, parameter_season),
+            build_design(panel, careers),
+            is_complete & careers.is_played,
+            look_ahead=look_ahead,
+        )
+        rows = careers.find_rows(located["line"].to_numpy().astype(np.intp))
+        rates = convert_states(panel, careers, rows, mean, covariance)
         return located.select(PLAYER_SEASON).with_row_index(), rates
 
-    def estimate_rates(self, lines: pl.DataFrame) -> NormalRates:
+    def estimate_rates(self, lines: pl.DataFrame, *, look_ahead: bool) -> NormalRates:
         """Return the true event rates of one population's `lines`, in their own park and league."""
-        check_history(self._dataset, self._role, lines)
-        key = lines["league_group"][0], find_parameter_season(self._role, lines["season"][0]) or 0
+        check_history(self._dataset, self._role, lines, look_ahead=look_ahead)
+        parameter_season = _choose_parameter_season(self._role, lines["season"][0])
+        key = lines["league_group"][0], parameter_season, look_ahead
         if self._latest is None or self._latest[0] != key:
             self._latest = key, *self._filter_lines(*key)
         _, located, rates = self._latest

@@ -49,12 +49,18 @@ def _find_limitations(dataset: Dataset, role: str) -> dict[tuple[int, str], str 
 
 
 def find_season_limitation(
-    dataset: Dataset, role: str, season: int | None, league_group: str, *, needs_history: bool
+    dataset: Dataset,
+    role: str,
+    season: int | None,
+    league_group: str,
+    *,
+    needs_history: bool,
+    look_ahead: bool = False,
 ) -> str | None:
     """Return why the model cannot filter a league group's `season`, or None if it can."""
     if season is None:
         return "the data has no seasons"
-    if season < (first_season := list_parameter_seasons(role)[0]):
+    if season < (first_season := list_parameter_seasons(role)[0]) and not look_ahead:
         return f"its first parameters were fitted through {first_season}"
     if season == dataset.season_in_progress:
         # It may list a few players or counts, or only the other role's: the rest is missing.
@@ -64,23 +70,26 @@ def find_season_limitation(
         (season, league_group), f"the data has no {role} lines for {season}"
     ):
         return limitation
-    has_history = any(
-        (season - lag, league_group) in limitations for lag in range(1, LOOKBACK_SEASONS)
-    )
+    lags = range(1 - LOOKBACK_SEASONS if look_ahead else 1, LOOKBACK_SEASONS)
+    has_history = any((season - lag, league_group) in limitations for lag in lags if lag)
     return "the data has no earlier seasons" if needs_history and not has_history else None
 
 
-def find_history_limitation(dataset: Dataset, role: str, lines: pl.DataFrame) -> str | None:
+def find_history_limitation(
+    dataset: Dataset, role: str, lines: pl.DataFrame, *, look_ahead: bool
+) -> str | None:
     """Return why the model cannot estimate the talent of one population's `lines`, or None."""
     league_group, season, is_in_role = lines.select(POPULATION_KEYS).row(0)
     if not is_in_role:
         return "it covers players in their main role only"
-    return find_season_limitation(dataset, role, season, league_group, needs_history=True)
+    return find_season_limitation(
+        dataset, role, season, league_group, needs_history=True, look_ahead=look_ahead
+    )
 
 
-def check_history(dataset: Dataset, role: str, lines: pl.DataFrame) -> None:
+def check_history(dataset: Dataset, role: str, lines: pl.DataFrame, *, look_ahead: bool) -> None:
     """Raise if the model cannot estimate the talent of one population's `lines`."""
-    if reason := find_history_limitation(dataset, role, lines):
+    if reason := find_history_limitation(dataset, role, lines, look_ahead=look_ahead):
         raise InsufficientDataError(
             f'The multi-season method does not apply: {reason}. Use `method="multivariate"`.'
         )

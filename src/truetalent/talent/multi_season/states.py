@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from truetalent.arrays import FloatArray, NamedArrays
-from truetalent.inference.kalman import System, run_filter, transform_covariance
+from truetalent.arrays import BoolArray, FloatArray, NamedArrays
+from truetalent.inference.kalman import System, run_filter, smooth_signals, transform_covariance
 from truetalent.talent.multi_season.design import Design
 from truetalent.talent.multi_season.parameter_sets import (
     Parameters,
@@ -79,6 +79,43 @@ def _widen_debuts(system: System, design: Design) -> System:
     extra = system.debut_covariance + direction[:, None] * direction
     weight = _UNKNOWN_POSITION_VARIANCE * design.lacks_position[debuts]
     return replace(system, debut_covariance=system.debut_covariance + weight * extra)
+
+
+def _center_seasons(
+    design: Design, mean: FloatArray, covariance: FloatArray, is_complete: BoolArray
+) -> FloatArray:
+    """Shift `mean` so that the luck of each season's `is_complete` rows sums to 0.
+
+    The fitted drift assumes the major leagues' turnover, and would bias a league with another.
+    Each row moves as far as its estimate rests on the prior.
+    """
+    weights = is_complete / design.sampling_variance
+    prior_share = 1 - np.diagonal(covariance).T / design.sampling_variance
+    _, season_index = np.unique(design.careers.season, return_inverse=True)
+    luck, response = (
+        np.array([np.bincount(season_index, row) for row in weights * values])
+        for values in (design.observed - mean, prior_share)
+    )
+    # A unit prior on the shift keeps it at 0 for a stage that the season does not record.
+    return np.asarray(mean + prior_share * (luck / (response + 1))[:, season_index])
+
+
+def estimate_season_talent(
+    parameters: Parameters, design: Design, is_complete: BoolArray, *, look_ahead: bool
+) -> tuple[FloatArray, FloatArray]:
+    """Return the mean and covariance of the state that each row's trials were drawn from.
+
+    It includes the row's context and its season's own effect. `is_complete` marks the rows of the
+    seasons whose whole league is in `design`.
+    """
+    blocks, parameters = stack_blocks(design), stack_parameters(parameters, design)
+    system = _widen_debuts(build_system(parameters, design.observed, blocks), design)
+    steps = run_filter(system, design.sampling_variance, design.careers.step_sizes)
+    mean, covariance = smooth_signals(
+        system, design.sampling_variance, steps, look_ahead=look_ahead
+    )
+    mean += design.observed - system.observed + parameters["usage"] @ blocks["usage"]
+    return _center_seasons(design, mean, covariance, is_complete), covariance
 
 
 def estimate_states(parameters: Parameters, design: Design) -> States:

@@ -65,7 +65,9 @@ def compute_numbers(history):
     rows = build_article_population([2013])
     exact = estimate_spread(rows).to_polars().row(0, named=True)
     simulated = estimate_spread(rows, repeats=500).to_polars().row(0, named=True)
-    teams = tt.estimate_team_talent(season=2013).to_polars().row(0, named=True)
+    teams = (
+        tt.estimate_team_talent(season=2013, method="palmer-tango").to_polars().row(0, named=True)
+    )
     trials = dict(history.select("season", "prior_trials").rows())
     weighted, home = compute_weighted_variance_comment(), compute_home_field_comment()
     return {

@@ -1,4 +1,4 @@
-"""Team talent by the Palmer/Tango method, and home field as a multiplier of the odds."""
+"""Team talent from runs and wins or from wins alone, and home field as a multiplier of the odds."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -23,6 +23,10 @@ from truetalent.talent.posterior import ESTIMATE_COLUMNS
 # David Smyth and Patriot's Pythagenpat: the exponent is runs per game to this power.
 _PYTHAGENPAT_POWER = 0.287
 _LINEUP_SIZE = 9
+TEAM_METHODS = ("runs", "palmer-tango")
+# Wins above the Pythagorean expectation: their weight, the best for the next season in 1961-2014,
+# and their share of the variance of a team's luck.
+_WIN_LUCK_WEIGHT, _WIN_LUCK_SHARE = 0.2, 0.4
 TEAM_SPREAD_COLUMNS = (
     "sd_observed",
     "sd_luck",
@@ -41,7 +45,7 @@ def _fit_team_prior(wins: FloatArray, games: FloatArray) -> tuple[BirnbaumPrior,
     variance = max(observed, luck)
     standard_error = variance * float(np.sqrt(2 / (len(wins) - 1)))
     # In a whole league the mean is exactly .500.
-    mean_variance = 0.0 if mean == 0.5 else variance / len(wins)
+    mean_variance = 0.0 if np.isclose(mean, 0.5) else variance / len(wins)
     return BirnbaumPrior(
         observed, luck, standard_error, harmonic_games, mean, mean_variance, ()
     ), sample
@@ -71,18 +75,33 @@ def _build_expected_wins() -> pl.Expr:
     return (games / (1 + (allowed / runs) ** exponent)).fill_nan(None)
 
 
-def _estimate_league(teams: pl.DataFrame, interval: float) -> pl.DataFrame:
+def _estimate_league(teams: pl.DataFrame, method: str | None, interval: float) -> pl.DataFrame:
     """Add estimates to the teams of one season and league group, where two have decisions."""
     has_games = (pl.col("wins") + pl.col("losses") > 0).fill_null(False)
     played = teams.filter(has_games)
     if played.height < 2:
         return teams
     wins, losses = played.select("wins", "losses").cast(pl.Float64).to_numpy().T
-    prior, sample = _fit_team_prior(wins, wins + losses)
-    posterior = prior.update(sample)
-    values = (sample.values, posterior.mean, *posterior.compute_interval(interval))
+    games, expected = wins + losses, played.select(_build_expected_wins()).to_series().to_numpy()
+    prior, sample = _fit_team_prior(wins, games)
     spread = asdict(prior.summarize_spread(sample, interval)).values()
+    has_runs = not np.isnan(expected).any()
+    if method == "runs" and not has_runs:
+        raise InsufficientDataError(
+            '`method="runs"` needs every team\'s runs scored and allowed. '
+            'Use `method="palmer-tango"`.'
+        )
+    method = method or ("runs" if has_runs else "palmer-tango")
+    if method == "runs":
+        weighted = expected + _WIN_LUCK_WEIGHT * (wins - expected)
+        # Less luck is worth more games.
+        scale = 1 / (1 - _WIN_LUCK_SHARE * (1 - _WIN_LUCK_WEIGHT**2))
+        weighted = (weighted + games * (wins - weighted).sum() / games.sum()).clip(0, games)
+        prior, sample = _fit_team_prior(scale * weighted, scale * games)
+    posterior = prior.update(sample)
+    values = (wins / games, posterior.mean, *posterior.compute_interval(interval))
     played = played.with_columns(
+        pl.lit(method).alias("method"),
         *map(pl.Series, ESTIMATE_COLUMNS, values, strict=True),
         *(
             pl.lit(value, pl.Float64).alias(name)
@@ -158,15 +177,20 @@ def _load_teams(
 
 
 def estimate_teams(
-    dataset: Dataset, seasons: tuple[int | None, ...], leagues: Sequence[str], interval: float
+    dataset: Dataset,
+    seasons: tuple[int | None, ...],
+    leagues: Sequence[str],
+    method: str | None,
+    interval: float,
 ) -> pl.DataFrame:
     """Return each team-season's talent, expected wins and runs, and its league's spread."""
     teams = _load_teams(dataset, seasons, leagues).partition_by(ENVIRONMENT_KEYS)
     empty = pl.DataFrame(
         schema=dict.fromkeys((*ESTIMATE_COLUMNS, *TEAM_SPREAD_COLUMNS), pl.Float64)
+        | {"method": pl.String}
     )
     rows = pl.concat(
-        [*(_estimate_league(group, interval) for group in teams), empty], how="diagonal"
+        [*(_estimate_league(group, method, interval) for group in teams), empty], how="diagonal"
     )
     rows = rows.with_columns(
         **_build_home_field_columns(),
@@ -183,5 +207,5 @@ def estimate_teams(
         (pl.col("wins") - pl.col("expected_wins")).alias("win_luck"),
         *("runs", "runs_allowed", "expected_runs"),
         (pl.col("runs") - pl.col("expected_runs")).alias("run_luck"),
-        *(*_build_home_field_columns(), *TEAM_SPREAD_COLUMNS),
+        *(*_build_home_field_columns(), *TEAM_SPREAD_COLUMNS, "method"),
     )

@@ -55,12 +55,13 @@ def present_teams(
         join_title("Team talent and luck", describe_seasons(seasons)),
         build_row_label(seasons),
     )
+    method = ", ".join(rows["method"].drop_nulls().unique().sort())
     if has_estimates:
         panel = IntervalPanel(
             shown.drop_nulls("estimate").with_columns(label), "Winning percentage", "average"
         )
         texts: dict[str, Any] = {
-            "subtitle": f"Palmer/Tango estimates with {describe_interval(interval)}."
+            "subtitle": f"Estimates with {describe_interval(interval)}, {method} method."
         }
     else:
         points = shown.select(
@@ -70,7 +71,7 @@ def present_teams(
         texts = {"subtitle": "Runs scored against Base Runs.", "estimate_label": "Expected"}
     return Result(
         frame=shown,
-        title=f"{title} ({describe_interval(interval)})",
+        title=f"{title} ({join_title(describe_interval(interval), method and f'{method} method')})",
         columns=(
             *(Column("name", "Team"), build_season_column(seasons)),
             *(Column("wins", "W", "integer"), Column("losses", "L", "integer")),
@@ -87,7 +88,7 @@ def present_teams(
             *_describe_spread(rows),
             *(text for name, text in _LUCK_NOTES.items() if rows[name].count()),
         ),
-        method="palmer-tango",
+        method=method or None,
         population=f"{rows.height:,} team-seasons of {describe_leagues(rows) or dataset.source}",
         default_top=30,
     ).add_sources(dataset)

@@ -9,6 +9,7 @@ from truetalent.presentation.results.career_result import present_career
 from truetalent.providers.arguments import ColumnMap
 from truetalent.providers.sources import Data
 from truetalent.stats.support import StatOption
+from truetalent.talent.partial_files import recognize_partial_file
 from truetalent.value.player_career import build_career
 
 
@@ -20,19 +21,25 @@ def get_player_summary(
     data: Data = None,
     role: str | None = None,
     stat: StatOption = None,
+    look_ahead: bool = True,
     interval: float = DEFAULT_INTERVAL,
     update: Data = None,
     column: ColumnMap = None,
     encoding: str | None = None,
 ) -> Result:
-    """Return a player's career, talent, luck, WAR and projection, as known after `season`.
+    """Return a player's career, talent, luck, WAR and projection, up to `season`.
 
     The rows are his seasons in each role, then the projection. `details` has each role's career
-    and its last season's stats, with league percentiles.
+    and its last season's stats, with league percentiles. Talent is that of `estimate_talent`; the
+    projection uses nothing after `season`.
     """
     check_interval(interval)
     dataset = load_history(data, role, update, column, encoding)
+    recognition = recognize_partial_file(dataset)
+    dataset = recognition.dataset if recognition else dataset
     player_id = identify_player(dataset, name, season)
     roles = list_player_roles(dataset, player_id, list_roles(role, stat), season)
-    rows, careers = build_career(dataset, player_id, roles, stat, season, interval)
-    return present_career(dataset, rows, careers, interval)
+    rows, careers = build_career(
+        dataset, player_id, roles, stat, season, interval, recognition, look_ahead=look_ahead
+    )
+    return present_career(dataset, rows, careers, interval, look_ahead=look_ahead)

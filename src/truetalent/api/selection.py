@@ -19,12 +19,15 @@ from truetalent.options import (
     split_names,
 )
 from truetalent.providers.arguments import ColumnMap
+from truetalent.providers.major_leaguers import Recognition
 from truetalent.providers.sources import Data, load_dataset
 from truetalent.providers.update import apply_update
 from truetalent.roles import PLAYING_TIME, ROLES
+from truetalent.stats.career_lines import CAREER_KEYS, combine_seasons
 from truetalent.stats.player_seasons import PlayerSeasons, build_player_seasons
 from truetalent.stats.registry import STATS
 from truetalent.stats.support import StatOption, list_stat_names
+from truetalent.talent.partial_files import embed_lines
 
 
 def load_history(
@@ -130,16 +133,35 @@ def select_lines(
     )
 
 
+def list_career_seasons(dataset: Dataset, roles: Sequence[str]) -> SeasonOption:
+    """Return the `season` of a career or peak for which none is given: all of them."""
+    return [year for year in dataset.list_seasons(resolve_role(dataset, roles)) if year] or None
+
+
 def select_shown(
-    lines: PlayerSeasons, row_filter: RowFilter
+    lines: PlayerSeasons,
+    row_filter: RowFilter,
+    recognition: Recognition | None = None,
+    *,
+    is_career: bool = False,
 ) -> tuple[PlayerSeasons, PlayerSeasons]:
-    """Return the whole populations that the filter selects lines from, and those lines."""
-    shown = row_filter.select_default_rows(lines.frame, lines.dataset)
+    """Return the whole populations that the filter selects lines from, and those lines.
+
+    With `is_career`, the filter selects whole careers. With `recognition`, the populations are
+    those of the league that the lines are part of.
+    """
+    lines, own = embed_lines(lines, recognition)
+    rows = combine_seasons(own, lines.role) if is_career else own
+    shown = row_filter.select_default_rows(rows, lines.dataset)
+    if is_career:
+        shown = own.join(shown, on=CAREER_KEYS, how="semi", maintain_order="left")
     return lines.select_peers(shown), replace(lines, frame=shown)
 
 
-def select_player_line(lines: PlayerSeasons, player_id: str) -> tuple[PlayerSeasons, PlayerSeasons]:
+def select_player_line(
+    lines: PlayerSeasons, player_id: str, recognition: Recognition | None = None
+) -> tuple[PlayerSeasons, PlayerSeasons]:
     """Return the population of a player's main line in one season, and that line."""
-    own = RowFilter(player=player_id).select_default_rows(lines.frame, lines.dataset)
-    own = own.sort(PLAYING_TIME[lines.role], descending=True, maintain_order=True).head(1)
+    lines, shown = select_shown(lines, RowFilter(player=player_id), recognition)
+    own = shown.frame.sort(PLAYING_TIME[lines.role], descending=True, maintain_order=True).head(1)
     return lines.select_peers(own), replace(lines, frame=own)

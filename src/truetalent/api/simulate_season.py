@@ -29,6 +29,7 @@ from truetalent.providers.hypothetical import parse_line
 from truetalent.providers.sources import Data
 from truetalent.stats.support import StatOption, resolve_stats
 from truetalent.talent.estimator_options import MethodOption, choose_estimator
+from truetalent.talent.partial_files import recognize_partial_file
 from truetalent.talent.prior_files import PriorOption
 from truetalent.talent.simulation import PLAYER_SEASON_LIMIT, replace_counts, simulate_estimate
 
@@ -51,6 +52,7 @@ def simulate_season(
     innings: float | None = None,
     draws: int | None = None,
     seed: int = 0,
+    look_ahead: bool = True,
     interval: float = DEFAULT_INTERVAL,
     update: Data = None,
     column: ColumnMap = None,
@@ -71,9 +73,12 @@ def simulate_season(
         prior=prior,
         population_min_trials=population_min_trials,
         one_season_options={"line": line, "prior_only": prior_only},
+        look_ahead=look_ahead,
     )
     role, stat = choice.imply_stat(role, stat)
     dataset, roles = load_history(data, role, update, column, encoding), list_roles(role, stat)
+    recognition = recognize_partial_file(dataset) if choice.is_fitted else None
+    dataset = recognition.dataset if recognition else dataset
     if name is not None:
         player_id = identify_player(dataset, name, season)
         roles = list_player_roles(dataset, player_id, roles, season)[:1]
@@ -90,11 +95,12 @@ def simulate_season(
     check_playing_time(lines.role, pa, innings)
     check_one_season(lines.population.seasons)
     if name is None:
-        parts = select_shown(lines, RowFilter())[0].split_populations().values()
-        lines = subjects = max(parts, key=len)
+        lines, shown = select_shown(lines, RowFilter(), recognition)
+        subjects = max(shown.split_populations().values(), key=len)
+        lines = lines.select_peers(subjects.frame)
     else:
-        lines, subjects = select_player_line(lines, player_id)
-    stats = resolve_stats(dataset, lines.frame, lines.role, stat)
+        lines, subjects = select_player_line(lines, player_id, recognition)
+    stats = resolve_stats(dataset, (subjects if recognition else lines).frame, lines.role, stat)
     subject = "the league" if name is None else subjects.frame["name"][0]
     if line is not None or prior_only:
         subjects = replace_counts(lines, stats[0], parse_line(line, lines.role))

@@ -11,7 +11,7 @@ from typing import Any, Literal, get_args
 
 from truetalent.errors import InputError
 from truetalent.options import check_choice
-from truetalent.roles import COUNTS, EVENT_COUNTS, EVENTS, ROLES, TRIAL_COUNT
+from truetalent.roles import COUNTS, EVENT_COUNTS, EVENTS, FIP_PARK_ELASTICITY, ROLES, TRIAL_COUNT
 from truetalent.stats.formulas import SHARED_SUMS, Formula, Line, list_inputs
 
 type Notation = Literal["average", "percent", "decimal", "integer"]
@@ -207,7 +207,8 @@ _pitching("bb_pct", "BB%", lambda x: x.bb / x.bf, notation="percent", sign=-1)
 _pitching("hr_pct", "HR%", lambda x: x.hr / x.bf, notation="percent", sign=-1)
 _pitching("babip", "BABIP", lambda x: (x.h - x.hr) / x.balls_allowed, lambda x: x.balls_allowed,
           sign=-1)
-_pitching("fip_minus", "FIP-", lambda x: 100 * x.fip / x.park_factor / x.league_era,
+_pitching("fip_minus", "FIP-",
+          lambda x: 100 * x.fip / x.park_factor**FIP_PARK_ELASTICITY / x.league_era,
           notation="integer", sign=-1, base="fip")
 _pitching("k_bb_pct", "K-BB%", lambda x: (x.so - x.bb) / x.bf, notation="percent", aliases="k-bb")
 _pitching("k_per_9", "K/9", lambda x: 9 * x.so / x.innings, notation="decimal", aliases="so9")

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
 
 import polars as pl
 import scipy
@@ -12,6 +14,14 @@ from truetalent.errors import InputError, InsufficientDataError
 from truetalent.inference.distributions import get_normal_quantile
 from truetalent.options import SeasonOption, parse_seasons
 from truetalent.stats.columns import build_quality_sign
+from truetalent.stats.player_seasons import PlayerSeasons
+from truetalent.stats.registry import STATS
+from truetalent.stats.support import StatOption, is_supported, resolve_stats
+from truetalent.talent.career_talent import combine_estimates
+from truetalent.talent.fit import TalentEstimator
+from truetalent.talent.posterior import Posterior
+
+_ADJUSTED_STAT_NAMES = {"batting": "wrc_plus", "pitching": "fip_minus"}
 
 
 def _assign_seasons(season: SeasonOption) -> tuple[int | None, int | None]:
@@ -33,10 +43,10 @@ def _assign_seasons(season: SeasonOption) -> tuple[int | None, int | None]:
 
 def identify_pair(
     dataset: Dataset, names: Sequence[str], season: SeasonOption, roles: Sequence[str]
-) -> tuple[str, list[tuple[str, int | None]]]:
-    """Return the shared role, and each player's identifier and season.
+) -> tuple[str, list[tuple[str, list[Any]]]]:
+    """Return the shared role, and each player's identifier and candidate seasons.
 
-    A name may end in its season. The default is the last that both played, or else each one's last.
+    A name may end in its season. The default is the last that both played, or else any of his own.
     """
     sides, own_roles = [], []
     for name, year in zip(names, _assign_seasons(season), strict=True):
@@ -49,17 +59,49 @@ def identify_pair(
             f"The first player's main role is {own_roles[0][0]} and the second's is "
             f"{own_roles[1][0]}. Give `role` to compare them anyway."
         )
-    careers = [select_career(dataset, i, shared_roles[0])["season"].to_list() for i, _ in sides]
+    careers = [
+        select_career(dataset, player_id, shared_roles[0])["season"].unique().sort().to_list()
+        for player_id, _ in sides
+    ]
     shared = [year for year in careers[0] if year in careers[1]]
-    # With an update, each player's last season is the most that is known of him.
-    if shared and not any(year for _, year in sides) and dataset.season_in_progress is None:
-        careers = [shared, shared]
-    sides = [(i, year or career[-1]) for (i, year), career in zip(sides, careers, strict=True)]
-    if sides[0] == sides[1]:
+    if shared and not any(year for _, year in sides):
+        # With an update, each player's last season is the most that is known of him.
+        is_current = any(dataset.season_in_progress in career for career in careers)
+        careers = [(career if is_current else shared)[-1:] for career in careers]
+    pair = [(i, [year] if year else years) for (i, year), years in zip(sides, careers, strict=True)]
+    if pair[0] == pair[1]:
         raise InputError(
             'Both names are the same player-season. Give two seasons, as in "Mike Trout 2012".'
         )
-    return shared_roles[0], sides
+    return shared_roles[0], pair
+
+
+def find_peak_season(
+    estimator: TalentEstimator, lines: PlayerSeasons, career: PlayerSeasons, stat: StatOption
+) -> int | None:
+    """Return the full season of a player's `career` with his best talent in `stat`.
+
+    Without `stat`, that is wRC+ or FIP-, where the lines support it.
+    """
+    adjusted = STATS[lines.role][_ADJUSTED_STAT_NAMES[lines.role]]
+    stat = stat or (adjusted if is_supported(career.frame, adjusted) else None)
+    stats = resolve_stats(lines.dataset, career.frame, lines.role, stat)
+    peaks = combine_estimates(estimator.fit(lines, stats[0]).predict(career), 1).estimates[0].lines
+    season: int | None = peaks.sort("is_default_league")["season"][-1]
+    return season
+
+
+def lead_with_adjusted_stat(sides: Sequence[Posterior]) -> list[Posterior]:
+    """Put wRC+ or FIP- first, unless the two lines share their season, league and park."""
+    first, second = (side.estimates[0] for side in sides)
+    context = ("season", "league", "park_factor")
+    if first.lines.select(context).equals(second.lines.select(context)):
+        return list(sides)
+    name = _ADJUSTED_STAT_NAMES[first.stat.role]
+    return [
+        replace(side, estimates=tuple(sorted(side.estimates, key=lambda e: e.stat.name != name)))
+        for side in sides
+    ]
 
 
 def compare_estimates(

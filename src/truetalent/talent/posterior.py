@@ -11,6 +11,8 @@ from truetalent.data.schema import EXTERNAL_IDENTIFIERS, IDENTITY_COLUMNS
 from truetalent.errors import InputError
 from truetalent.inference.distributions import SUPPORTS, RatePosterior, ScalarPosterior, draw_rates
 from truetalent.options import DEFAULT_INTERVAL, check_interval, describe_seasons
+from truetalent.roles import FIP_PARK_ELASTICITY
+from truetalent.stats.career_lines import CAREER_COLUMNS
 from truetalent.stats.columns import build_stat_column, convert_base_bounds, convert_base_values
 from truetalent.stats.registry import Stat, resolve_stat_name
 from truetalent.talent.multi_season.history import History
@@ -50,6 +52,10 @@ class Estimate:
     def _compute_park_effect(self) -> FloatArray:
         """Return what each line's park adds to a league-average player's stat."""
         league, stat = self.observations.league, self.observations.stat
+        if stat.name == "fip":
+            return league.evaluate(stat, league.rates) * (
+                self.observations.park_factors**FIP_PARK_ELASTICITY - 1
+            )
         # Runs vary with about the square of the rate of hits. Outs in play, event 0, absorb that.
         hits = league.rates * league.increments["h"]
         change = np.outer(np.sqrt(self.observations.park_factors) - 1, hits)
@@ -82,6 +88,7 @@ class Estimate:
             ),
             pl.lit(self.prior.method).alias("method"),
             *("league", "position", "age", "park_factor", *EXTERNAL_IDENTIFIERS, "league_group"),
+            *(name for name in CAREER_COLUMNS if name in self.lines),
         )
 
 

@@ -15,6 +15,7 @@ from truetalent.data.schema import EXTERNAL_IDENTIFIERS, IDENTITY_COLUMNS
 from truetalent.errors import InsufficientDataError
 from truetalent.options import SeasonOption, parse_seasons
 from truetalent.projection.forecast import HISTORY_SEASON_COUNT
+from truetalent.providers.major_leaguers import Recognition
 from truetalent.roles import COUNTS, PLAYING_TIME, ROLES
 from truetalent.stats.columns import build_quality_sign
 from truetalent.stats.player_seasons import PlayerSeasons, build_player_seasons
@@ -22,6 +23,7 @@ from truetalent.stats.registry import STATS, Stat
 from truetalent.stats.support import StatOption, add_profile_stats, is_supported, resolve_stats
 from truetalent.talent.estimators import DefaultEstimator
 from truetalent.talent.members import select_reference_lines
+from truetalent.talent.partial_files import embed_lines
 from truetalent.talent.posterior import ESTIMATE_COLUMNS, Posterior
 from truetalent.value.projected_rows import ProjectionOptions, project_rows
 from truetalent.value.war.valuation import TALENT_COLUMNS, WarOptions, add_talent_war, value_seasons
@@ -63,17 +65,21 @@ def _list_seasons(
 
 
 def _rank_stats(
-    lines: PlayerSeasons, last: pl.DataFrame, stats: Sequence[Stat], interval: float
+    lines: PlayerSeasons,
+    last: pl.DataFrame,
+    stats: Sequence[Stat],
+    estimator: DefaultEstimator,
+    interval: float,
 ) -> tuple[Posterior, pl.DataFrame]:
     """Return his last league's talent, and his own rows with percentiles among the regulars."""
     peers, season = lines.select_peers(last), last["season"][0]
-    posterior = DefaultEstimator().fit(peers, stats).predict(peers)
+    posterior = estimator.fit(peers, stats).predict(peers)
     rows = posterior.summarize_stats(interval)
     if season is not None and season == lines.dataset.season_in_progress:
         previous = replace(peers, frame=select_reference_lines(peers))
         if previous.frame is not peers.frame:
             supported = [stat for stat in stats if is_supported(previous.frame, stat)]
-            fit = DefaultEstimator().fit(previous, supported)
+            fit = estimator.fit(previous, supported)
             rows = pl.concat([rows, fit.predict(previous).summarize_stats(interval)])
     is_same = pl.col("player_id") == last["player_id"][0]
     is_player = is_same & pl.col("season").eq_missing(season)
@@ -91,16 +97,19 @@ def _build_role_career(
     role: str,
     stat: StatOption,
     season: SeasonOption,
+    estimator: DefaultEstimator,
     interval: float,
+    recognition: Recognition | None,
 ) -> RoleCareer:
     seasons, projected_season = _list_seasons(dataset, player_id, role, season)
     lines = build_player_seasons(dataset, Population(role, tuple(seasons)))
+    lines, own = embed_lines(lines, recognition)
     # A season's first line is the one that other commands show for him.
-    own = lines.frame.filter(player_id=player_id).sort(
+    own = own.filter(player_id=player_id).sort(
         "season", "is_default_league", PLAYING_TIME[role], descending=[False, True, True]
     )
     stats = resolve_stats(dataset, own, role, stat)
-    fit = DefaultEstimator().fit(lines.select_peers(own), stats[0])
+    fit = estimator.fit(lines.select_peers(own), stats[0])
     posterior = fit.predict(replace(lines, frame=own))
     values = ("trials", *ESTIMATE_COLUMNS, "luck", "method")
     rows = join_left(
@@ -132,7 +141,7 @@ def _build_role_career(
     # The career's own fit has already noted that such a season is skipped.
     with suppress(InsufficientDataError):
         if supported := [s for s in add_profile_stats(last, stats) if is_supported(last, s)]:
-            latest, ranks = _rank_stats(lines, last, supported, interval)
+            latest, ranks = _rank_stats(lines, last, supported, estimator, interval)
     return RoleCareer(stats[0], rows, latest, ranks, tuple(notes))
 
 
@@ -143,13 +152,18 @@ def build_career(
     stat: StatOption,
     season: SeasonOption,
     interval: float,
+    recognition: Recognition | None,
+    *,
+    look_ahead: bool,
 ) -> tuple[pl.DataFrame, list[RoleCareer]]:
     """Return his rows in all `roles`, and each role's career.
 
     Each season's WAR, in both roles, is on its first row, so that the column sums.
     """
+    estimator = DefaultEstimator(look_ahead=look_ahead)
     careers = [
-        _build_role_career(dataset, player_id, role, stat, season, interval) for role in roles
+        _build_role_career(dataset, player_id, role, stat, season, estimator, interval, recognition)
+        for role in roles
     ]
     rows, keys = (
         pl.concat((c.rows for c in careers), how="diagonal_relaxed"),
@@ -157,7 +171,9 @@ def build_career(
     )
     played_roles = tuple(r for r in ROLES if player_id in dataset.get_table(r)["player_id"])
     seasons = set(rows.filter(is_projection=False)["season"])
-    valuation = value_seasons(dataset, seasons, WarOptions(played_roles, interval=interval))
+    valuation = value_seasons(
+        dataset, seasons, WarOptions(played_roles, interval=interval, look_ahead=look_ahead)
+    )
     played = add_talent_war(valuation, [player_id]).select(
         "season", *_VALUE_COLUMNS, is_projection=False
     )

@@ -84,19 +84,25 @@ def _build_details(
 
 
 def present_career(
-    dataset: Dataset, frame: pl.DataFrame, careers: Sequence[RoleCareer], interval: float
+    dataset: Dataset,
+    frame: pl.DataFrame,
+    careers: Sequence[RoleCareer],
+    interval: float,
+    *,
+    look_ahead: bool,
 ) -> Result:
     """Return a player's rows `frame`, with one or two tables for each of his `careers`."""
     played = frame.filter(is_projection=False)
     name, player_id = (
         careers[0].rows.filter(is_projection=False).select("name", "player_id").row(-1)
     )
+    basis = "Estimates use the whole career" if look_ahead else "No estimate uses a later season"
     chart = partial(
         draw_career,
         rows=frame,
         stats=[StatStyle.from_stat(career.stat) for career in careers],
         title=f"{name}: observed and true talent",
-        subtitle=f"No estimate uses a later season. Bands are {describe_interval(interval)}.",
+        subtitle=f"{basis}. Bands are {describe_interval(interval)}.",
     )
     legend = {
         f"{describe_interval(interval)}. Luck is observed minus talent.": True,

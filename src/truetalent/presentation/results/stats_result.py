@@ -1,6 +1,6 @@
 """The result of `stats`."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 
 import polars as pl
@@ -19,7 +19,9 @@ from truetalent.presentation.results.shared_columns import (
     build_season_column,
 )
 from truetalent.presentation.sorting import list_lower_is_better, sort_rows
+from truetalent.presentation.text_table import Column
 from truetalent.roles import COUNTS, PLAYING_TIME, get_other_role
+from truetalent.stats.career_lines import CAREER_COLUMNS
 from truetalent.stats.player_seasons import PlayerSeasons
 from truetalent.stats.registry import STATS, Stat
 from truetalent.stats.support import describe_definition, get_default_stat
@@ -27,19 +29,34 @@ from truetalent.stats.support import describe_definition, get_default_stat
 _SHOWN_STATS = {"batting": ("avg", "obp", "slg", "woba"), "pitching": ("era", "fip", "whip")}
 
 
+def list_line_columns(seasons: Collection[int | None], span: str) -> tuple[Column, ...]:
+    """Return the columns that identify a line, which combines seasons if it has a `span`."""
+    if span:
+        return (
+            PLAYER_COLUMN,
+            Column("first_season", "From", "integer"),
+            Column("season", "To", "integer"),
+        )
+    return PLAYER_COLUMN, build_season_column(seasons), TEAM_COLUMN
+
+
 def present_stats(
     lines: PlayerSeasons,
     rows: pl.DataFrame,
     stats: Sequence[Stat],
     sort: str | None,
+    span: str,
     *,
     is_unfiltered: bool,
 ) -> Result:
-    """Return the `rows` of `lines`, sorted by the first of `stats` or else by production."""
+    """Return the `rows` of `lines`, sorted by the first of `stats` or else by production.
+
+    `span` describes the seasons that each row combines, if it does.
+    """
     dataset, role, seasons = lines.dataset, lines.role, lines.population.seasons
     rows = rows.select(
         *(*IDENTITY_COLUMNS, "league", "age", "position", *COUNTS[role], *STATS[role]),
-        *("park_factor", *EXTERNAL_IDENTIFIERS),
+        *("park_factor", *EXTERNAL_IDENTIFIERS, *(CAREER_COLUMNS if span else ())),
     )
     default_sort = "rc" if role == "batting" and rows["rc"].count() else PLAYING_TIME[role]
     rows = sort_rows(
@@ -50,16 +67,16 @@ def present_stats(
     has_other_role = not dataset.is_builtin and dataset.has_table(other_role)
     return Result(
         frame=rows,
-        title=join_title(f"{role.capitalize()} lines", describe_seasons(seasons)),
+        title=join_title(f"{role.capitalize()} lines", describe_seasons(seasons), span),
         columns=(
-            *(PLAYER_COLUMN, build_season_column(seasons), TEAM_COLUMN),
+            *list_line_columns(seasons, span),
             build_count_column(PLAYING_TIME[role]),
             *(build_count_column(name, is_optional=True) for name in ("h", "hr", "bb", "so")),
             *map(build_rate_column, shown),
         ),
         chart=partial(
             draw_rates_by_trials,
-            rows=rows.with_columns(build_row_label(seasons)),
+            rows=rows.with_columns(build_row_label(() if span else seasons)),
             stat=StatStyle.from_stat(requested[0]),
             title=join_title(f"{requested[0].label} by playing time", describe_seasons(seasons)),
         ),

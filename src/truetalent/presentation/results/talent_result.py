@@ -9,13 +9,8 @@ import polars as pl
 from truetalent.options import describe_interval, describe_seasons, join_title
 from truetalent.presentation.charts.interval_charts import IntervalPanel, draw_ranked_intervals
 from truetalent.presentation.result import Result
-from truetalent.presentation.results.shared_columns import (
-    PLAYER_COLUMN,
-    TEAM_COLUMN,
-    build_estimate_columns,
-    build_row_label,
-    build_season_column,
-)
+from truetalent.presentation.results.shared_columns import build_estimate_columns, build_row_label
+from truetalent.presentation.results.stats_result import list_line_columns
 from truetalent.presentation.sorting import sort_rows
 from truetalent.presentation.text_table import Column
 from truetalent.roles import PLAYER_NOUNS, PLAYING_TIME
@@ -24,6 +19,7 @@ from truetalent.stats.player_seasons import PlayerSeasons
 from truetalent.stats.registry import Stat
 from truetalent.stats.support import describe_definition, match_recorded
 from truetalent.talent.fit import TalentFit
+from truetalent.talent.partial_files import has_unmarked_pitchers
 from truetalent.talent.posterior import ESTIMATE_COLUMNS, Posterior
 from truetalent.talent.prior import Prior
 
@@ -38,16 +34,10 @@ def _describe_population_risks(
     is_whole = lines.population.min_trials is None and dataset.season_in_progress is None
     if is_fitted and is_whole and len(trials) >= 20 and trials.min() > 0.2 * np.median(trials):
         yield (
-            "No row has few trials. If this is a leaderboard, its prior flatters everyone: use "
-            "`save_prior` on the full league and `prior` here."
+            "No row has few trials, and the players are not recognized. If this is a leaderboard, "
+            "its prior flatters everyone: use `save_prior` on the full league and `prior` here."
         )
-    is_unknown = (
-        lines.role == "batting"
-        and not dataset.has_table("pitching")
-        and not frame["position"].count()
-    )
-    # Pitchers show as many lines with few plate appearances per game.
-    if is_unknown and ((frame["g"] >= 20) & (frame["pa"] < frame["g"])).sum() >= 20:
+    if lines.role == "batting" and has_unmarked_pitchers(dataset):
         yield (
             "Pitchers seem to be among these batters. "
             "Add the pitching table or a position column to exclude them."
@@ -66,13 +56,15 @@ def present_talent(
     rows: pl.DataFrame,
     *,
     sort: str | None,
+    span: str,
     interval: float,
     park_adjust: bool,
     is_fitted: bool,
 ) -> Result:
     """Return the estimated `rows` of `lines`, as one table and one panel per stat.
 
-    `is_fitted` says that the prior was fitted to `lines`, and not given.
+    `is_fitted` says that the prior was fitted to `lines`, and not given. `span` describes the
+    seasons that each row combines, if it does.
     """
     seasons, stats = lines.population.seasons, posterior.stats
     parts = {
@@ -81,21 +73,20 @@ def present_talent(
         if (part := rows.filter(stat=stat.name).drop("league_group")).height
     }
     subject = f"{', '.join(stat.label for stat in stats)} talent of {PLAYER_NOUNS[lines.role]}"
-    title = join_title(subject, describe_seasons(seasons), "park-adjusted" if park_adjust else "")
+    title = join_title(
+        subject, describe_seasons(seasons), span, "park-adjusted" if park_adjust else ""
+    )
     basis = f"{describe_interval(interval)}, {posterior.method} method"
     panels = [
-        IntervalPanel(part.with_columns(build_row_label(seasons)), s.label, s.notation)
+        IntervalPanel(
+            part.with_columns(build_row_label(() if span else seasons)), s.label, s.notation
+        )
         for s, part in parts.items()
     ]
     chart = partial(
         draw_ranked_intervals, panels=panels, title=title, subtitle=f"Estimates with {basis}."
     )
-    leading = (
-        PLAYER_COLUMN,
-        build_season_column(seasons),
-        TEAM_COLUMN,
-        Column("trials", "Trials", "integer"),
-    )
+    leading = (*list_line_columns(seasons, span), Column("trials", "Trials", "integer"))
     tables = {
         s.name: Result(
             frame=part,

@@ -42,4 +42,5 @@ def test_birnbaum_numbers():
 def test_brown_benchmark(shared_directory):
     ratios = brown.score_estimators(shared_directory / "published" / "brown_2005.csv")
     assert ratios["James-Stein"] == pytest.approx(0.535, abs=5e-4)
+    assert ratios["shrink"] <= 0.5
     assert ratios["shrink --prior-by is_pitcher --prior-by first_half_ab"] <= 0.21

@@ -2,6 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 from leagues import match_covered
+from polars.testing import assert_frame_equal
 from scipy import optimize, special, stats
 
 import truetalent as tt
@@ -108,6 +109,25 @@ def test_covariates_and_spread_are_recovered(row_count):
     assert result.prior.model.nodes.best_spread**-2 - 1 == pytest.approx(60, rel=0.1)
     assert rows["estimate"].to_numpy()[is_unseen] == pytest.approx(mean[is_unseen], abs=0.01)
     assert (match_covered(rows, talent)).mean() == pytest.approx(0.8, abs=0.025)
+
+
+def test_sparse_design_gives_the_dense_estimates(monkeypatch):
+    generator = np.random.default_rng(3)
+    group, x = generator.integers(0, 40, 600), generator.normal(size=600)
+    successes = generator.binomial(50, special.expit(np.sin(group) + 0.3 * x))
+    frame = pl.DataFrame(
+        {"s": successes, "n": 50, "x": x, "g": [f"g{i}" if i else None for i in group]}
+    )
+    options = {"successes": "s", "trials": "n", "prior_by": ["g", "x"], "method": "beta-binomial"}
+    expected = tt.shrink_rates(frame, **options).to_polars()
+    monkeypatch.setattr("truetalent.inference.covariates._DENSE_CELL_LIMIT", 0)
+    assert_frame_equal(tt.shrink_rates(frame, **options).to_polars(), expected)
+
+
+@pytest.mark.parametrize("prior", ["1e308,1e308", "1e-320,1", "1,1e-320"])
+def test_prior_that_would_overflow_is_refused(prior):
+    with pytest.raises(tt.InputError, match="magnitudes in `prior`"):
+        shrink([3], [10], prior=prior)
 
 
 def test_separable_covariates_converge():

@@ -24,6 +24,8 @@ from truetalent.inference.sample import Sample
 from truetalent.inference.scalar_prior import ScalarPrior, fit_sample_prior
 
 _MINIMUM_PROBABILITY = 0.03
+# On more rows, `ScalarPrior` gives only the covariates' effects, and a mixture of one replaces it.
+_SINGLE_ROW_LIMIT = 3000
 # Trials often follow luck, which no data can tell from their following talent.
 _TREND_PROBABILITY_LIMIT = 1 / 3
 
@@ -183,10 +185,12 @@ def _is_underdispersed(rows: Measurements) -> bool:
 def fit_adaptive_prior(sample: Sample) -> AdaptivePrior:
     """Fit the prior to the rows of `sample` that have trials."""
     sample = sample.select_rows(sample.trials > 0)
-    single = fit_sample_prior(sample)
+    row_count = len(sample.values)
+    step = 1 + row_count // 30_000 if sample.covariates is None else 1
+    single = fit_sample_prior(sample.select_rows(np.arange(0, row_count, step)), _SINGLE_ROW_LIMIT)
     rows = _measure_rows(single, sample)[0].merge_bins()
-    # About AIC's 3 per component, with a correction for small samples.
-    penalty = 4 + 90 / len(sample.values)
+    # About AIC's 3 per component; more on few rows, and on many, where tiny gains only cost time.
+    penalty = 4 + 90 / row_count + 2e-4 * rows.counts.sum()
     path = fit_mixture_path(rows, penalty)
     scores = np.array([mixture.log_likelihood for mixture in path]) - penalty * np.arange(len(path))
     best, precisions = path[scores.argmax()], rows.log_precisions
@@ -199,11 +203,15 @@ def fit_adaptive_prior(sample: Sample) -> AdaptivePrior:
         gain = trend.log_likelihood - best.log_likelihood
         share = _TREND_PROBABILITY_LIMIT * scipy.special.expit(gain - penalty)
     probabilities = np.r_[(1 - share) * scipy.special.softmax(scores), share]
+    if row_count > _SINGLE_ROW_LIMIT:
+        probabilities = np.r_[0, probabilities]
+    else:
+        path = path[1:]
     probabilities[probabilities < _MINIMUM_PROBABILITY] = 0
     kept = np.flatnonzero(probabilities[1:]) + 1
     return AdaptivePrior(
         single,
-        tuple([*path, trend][index] for index in kept),
+        tuple([*path, trend][index - 1] for index in kept),
         probabilities[np.r_[0, kept]] / probabilities.sum(),
         (float(precisions.min()), center, float(precisions.max())),
     )

@@ -224,7 +224,7 @@ def fit_mixture(rows: Measurements, starts: FloatArray) -> ConjugateMixture:
         return log_densities @ counts - penalty.sum(axis=1), gradient, information
 
     # A start that is still improving at the limit competes with the likelihood that it reached.
-    tolerance = 0.02 + total * 1e-6
+    tolerance = 0.02 + total * 1e-5
     maxima = maximize_batch(objective, np.zeros((start_count, 3 * size)), tolerance, 40)
     best = maxima.values.argmax()
     weights, locations, spreads = decode(maxima.parameters[best].reshape(3, size), best)

@@ -42,10 +42,10 @@ class DistinctRows:
     spread_limit: float
     ridge: FloatArray
 
-    def sample_rows(self) -> Self:
-        """Return evenly spaced rows, which are sorted, in proportion to their multiplicity."""
+    def sample_rows(self, size: int) -> Self:
+        """Return `size` evenly spaced rows of the sorted ones, in proportion to multiplicity."""
         cumulative = self.multiplicity.cumsum()
-        offsets = (np.arange(SPREAD_SAMPLE_SIZE) + 0.5) * cumulative[-1] / SPREAD_SAMPLE_SIZE
+        offsets = (np.arange(size) + 0.5) * cumulative[-1] / size
         index, counts = np.unique(cumulative.searchsorted(offsets), return_counts=True)
         return replace(
             self,
@@ -193,11 +193,11 @@ def _integrate_spread(rows: DistinctRows) -> Nodes:
     return Nodes(spreads, weights, coefficients, np.linalg.inv(information), best_spread)
 
 
-def fit_nodes(rows: DistinctRows) -> Nodes:
+def fit_nodes(rows: DistinctRows, spread_sample_size: int) -> Nodes:
     """Return the posterior of the prior's parameters."""
-    if len(rows.values) <= SPREAD_SAMPLE_SIZE:
+    if len(rows.values) <= spread_sample_size:
         return _integrate_spread(rows)
-    nodes = _integrate_spread(rows.sample_rows())
+    nodes = _integrate_spread(rows.sample_rows(spread_sample_size))
     spread = np.array([nodes.weights @ nodes.spreads])
     _, coefficients, information = _fit_means(
         rows, spread, nodes.weights[None] @ nodes.coefficients

@@ -53,6 +53,8 @@ def _solve_quantile(
     if is_beta:
         x, low, high = (values.clip(-100, 100) for values in (x, low, high))
     evaluate = _evaluate_beta if is_beta else _evaluate_normal
+    # No component's density changes much within this distance, so a shorter step is accurate.
+    radius = 0.1 * deviations.min(axis=0)
     result, active = np.empty_like(x), np.arange(len(x))
     for iteration in range(_ITERATION_LIMIT):
         cumulative, density = ((weights * part).sum(axis=0) for part in evaluate(x, first, second))
@@ -61,14 +63,16 @@ def _solve_quantile(
         low, high = np.where(error < 0, x, low), np.where(error < 0, high, x)
         step = x - error * np.exp(-(score**2) / 2) / np.maximum(density, 1e-150)
         is_close = (np.abs(error) < _TOLERANCE) | (high - low <= 1e-14 * np.abs(x))
+        is_close |= (np.abs(step - x) < radius) & (np.abs(error) < 0.1)
         # Periodic bisection ends the cycles that Newton's method has around a narrow component.
         is_accepted = (low <= step) & (step <= high) & (is_close | (iteration % 4 != 3))
         x = np.where(is_accepted, step, np.where(is_close, x, (low + high) / 2))
         result[active], kept = x, np.flatnonzero(~is_close)
         if not len(kept):
             return result
-        active, x, low, high, target, weights, first, second = (
-            values[..., kept] for values in (active, x, low, high, target, weights, first, second)
+        active, x, low, high, target, radius, weights, first, second = (
+            values.take(kept, axis=-1)
+            for values in (active, x, low, high, target, radius, weights, first, second)
         )
     raise ConvergenceError('An interval did not converge. Use `method="beta-binomial"`.')
 

@@ -35,7 +35,7 @@ def maximize_batch(
     for _ in range(iteration_limit):
         curvatures, axes = np.linalg.eigh(information[active])
         slopes = np.vecmat(gradients[active], axes)
-        magnitudes = np.abs(curvatures) + 1e-300
+        magnitudes = np.abs(curvatures) + 1e-200
         gains = (slopes**2 / magnitudes).sum(axis=1) / 2
         is_done = (gains < tolerance) & (curvatures[:, 0] > 0)
         # Levenberg-Marquardt damping, relative to the gradient so that it vanishes at a maximum.

@@ -17,7 +17,14 @@ from truetalent.inference.covariates import (
     fit_covariates,
 )
 from truetalent.inference.distributions import ScalarPosterior, Shape, Spread
-from truetalent.inference.hierarchy import DistinctRows, Nodes, fit_nodes, pool_groups, update_rows
+from truetalent.inference.hierarchy import (
+    SPREAD_SAMPLE_SIZE,
+    DistinctRows,
+    Nodes,
+    fit_nodes,
+    pool_groups,
+    update_rows,
+)
 from truetalent.inference.models import SampleModel
 from truetalent.inference.sample import Sample
 
@@ -152,17 +159,19 @@ def _build_rows(
     return DistinctRows(sample.is_binomial, values, sizes, design, counts, limit, ridge)
 
 
-def _fit_pooled_nodes(rows: DistinctRows, covariates: tuple[Covariate, ...]) -> Nodes:
-    nodes, start = fit_nodes(rows), 1
+def _fit_pooled_nodes(
+    rows: DistinctRows, covariates: tuple[Covariate, ...], spread_sample_size: int
+) -> Nodes:
+    nodes, start = fit_nodes(rows, spread_sample_size), 1
     for covariate in covariates:
         if covariate.groups:
             rows = pool_groups(rows, nodes, slice(start, start + len(covariate.groups)))
-            nodes = fit_nodes(rows)
+            nodes = fit_nodes(rows, spread_sample_size)
         start += len(covariate.groups) or 1
     return nodes
 
 
-def fit_sample_prior(sample: Sample) -> ScalarPrior:
+def fit_sample_prior(sample: Sample, spread_sample_size: int = SPREAD_SAMPLE_SIZE) -> ScalarPrior:
     """Fit the prior to the rows of `sample` that have trials."""
     sample = sample.select_rows(sample.trials > 0)
     covariates = () if sample.covariates is None else fit_covariates(sample.covariates)
@@ -176,5 +185,9 @@ def fit_sample_prior(sample: Sample) -> ScalarPrior:
         scale = float(np.sqrt(np.average(squares, weights=weights))) or 1.0
     rows = _build_rows(sample, covariates, center, scale, merge=True)
     return ScalarPrior(
-        sample.is_binomial, _fit_pooled_nodes(rows, covariates), covariates, center, scale
+        sample.is_binomial,
+        _fit_pooled_nodes(rows, covariates, spread_sample_size),
+        covariates,
+        center,
+        scale,
     )

@@ -1,12 +1,14 @@
 """Any table's rates or means, regressed toward a prior."""
 
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
 import polars as pl
 
-from truetalent.arrays import FloatArray
+from truetalent.arrays import FloatArray, IntArray
 from truetalent.errors import InputError, InsufficientDataError
 from truetalent.inference.adaptive_prior import fit_adaptive_prior
 from truetalent.inference.models import SampleModel
@@ -27,7 +29,7 @@ from truetalent.talent.posterior import ESTIMATE_COLUMNS
 from truetalent.talent.prior import Prior
 
 # Rows per posterior update, which bounds the memory of arrays of components by rows.
-_CHUNK_SIZE = 16_384
+_CHUNK_SIZE = 12_000
 
 
 def _read_covariates(table: SourceTable, names: Sequence[str]) -> pl.DataFrame | None:
@@ -35,6 +37,10 @@ def _read_covariates(table: SourceTable, names: Sequence[str]) -> pl.DataFrame |
     for name in names:
         index = table.find_column(name)
         try:
+            # Text usually shows in the first rows, where it is much cheaper to find.
+            table.filter_rows(pl.int_range(table.cells.height, eager=True) < 100).parse_numbers(
+                index
+            )
             columns[name] = table.parse_numbers(index)
         except InputError:
             columns[name] = table.get_text(index)
@@ -134,12 +140,14 @@ def _summarize_rows(model: SampleModel, sample: Sample, interval: float) -> Floa
         )
         is_first = first == distinct
         distinct, inverse = distinct[is_first], (is_first.cumsum() - 1)[first]
-    summaries = np.empty((3, len(distinct)))
-    for start in range(0, len(distinct), _CHUNK_SIZE):
-        chunk = slice(start, start + _CHUNK_SIZE)
-        posterior = model.update(sample.select_rows(distinct[chunk]))
-        summaries[:, chunk] = posterior.mean, *posterior.compute_interval(interval)
-    return summaries[:, inverse]
+
+    def summarize_chunk(rows: IntArray) -> FloatArray:
+        posterior = model.update(sample.select_rows(rows))
+        return np.array([posterior.mean, *posterior.compute_interval(interval)])
+
+    chunks = np.array_split(distinct, len(distinct) // _CHUNK_SIZE + 1)
+    with ThreadPoolExecutor(min(os.process_cpu_count() or 1, 4)) as executor:
+        return np.hstack(list(executor.map(summarize_chunk, chunks))).take(inverse, axis=1)
 
 
 def add_estimates(

@@ -122,7 +122,7 @@ def _fit_means(
         return value, gradient, information * (1 + 1e-13 * np.eye(len(ridge)))
 
     # The rounding error of gammaln grows with the trials.
-    rounding = 1e-13 * rows.sizes @ rows.multiplicity if rows.is_binomial else 0
+    rounding = 1e-13 * float(rows.sizes @ rows.multiplicity) if rows.is_binomial else 0
     maxima = maximize_batch(objective, start, tolerance=max(2e-2, rounding))
     if not maxima.is_converged.all():
         raise ConvergenceError("The prior's mean did not converge. Use fewer `prior_by` columns.")

@@ -42,11 +42,11 @@ def _solve_quantile(
     weights: FloatArray, first: FloatArray, second: FloatArray, target: FloatArray, is_beta: bool
 ) -> FloatArray:
     """Return where the CDF's normal quantile is `target`, by Newton's method within a bracket."""
-    centers, deviations, margins = first, second, (0.0, 0.0)
+    centers, deviations, margins = first, second, np.zeros(2)
     if is_beta:
         centers, deviations = np.log(first / second), np.sqrt(1 / first + 1 / second)
         # A beta distribution's logit has exponential tails.
-        margins = (target**2 + 2) / first, (target**2 + 2) / second
+        margins = (target**2 + 2) / np.array([first, second])
     guesses = centers + target * deviations
     low, high = (guesses - margins[0]).min(axis=0), (guesses + margins[1]).max(axis=0)
     x = np.take_along_axis(guesses, (weights / deviations).argmax(axis=0)[None], axis=0)[0]
@@ -69,10 +69,11 @@ def _solve_quantile(
         x = np.where(is_accepted, step, np.where(is_close, x, (low + high) / 2))
         result[active], kept = x, np.flatnonzero(~is_close)
         if not len(kept):
-            return result
-        active, x, low, high, target, radius, weights, first, second = (
+            return np.asarray(result)
+        active = active[kept]
+        x, low, high, target, radius, weights, first, second = (
             values.take(kept, axis=-1)
-            for values in (active, x, low, high, target, radius, weights, first, second)
+            for values in (x, low, high, target, radius, weights, first, second)
         )
     raise ConvergenceError('An interval did not converge. Use `method="beta-binomial"`.')
 

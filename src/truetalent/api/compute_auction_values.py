@@ -16,7 +16,8 @@ from truetalent.presentation.result import Result
 from truetalent.presentation.results.auction_result import present_auction
 from truetalent.projection.season_projections import PROJECTION_METHODS
 from truetalent.projection.single_projection import project_league
-from truetalent.providers.arguments import ColumnMap
+from truetalent.projection.user_inputs import add_new_players, read_user_inputs
+from truetalent.providers.arguments import ColumnMap, Sources
 from truetalent.providers.sources import Data
 from truetalent.value.auction.auction_rows import price_players
 from truetalent.value.auction.eligibility import select_priced_rows
@@ -35,6 +36,9 @@ def compute_auction_values(
     data: Data = None,
     method: str | None = None,
     league: Names = None,
+    playing_time: Sources | None = None,
+    blend: Sources | None = None,
+    blend_weight: float | None = None,
     teams: int = DEFAULT_TEAMS,
     budget: float = DEFAULT_BUDGET,
     hitter_share: float | None = None,
@@ -61,11 +65,18 @@ def compute_auction_values(
     check_integer("seed", seed, 0, 2**63)
     method = method and check_choice("method", method, PROJECTION_METHODS)
     rules = define_league(teams, budget, hitter_share, roster, categories, points)
-    dataset, leagues = load_history(data, None, update, column, encoding), split_names(league)
-    projections = [
-        project_league(dataset, resolve_role(dataset, [role]), season, method, leagues)
-        for role in rules.slots
-    ]
+    inputs = read_user_inputs(playing_time, blend, blend_weight, column, encoding)
+    inputs.check_roles([*rules.slots])
+    dataset = load_history(data, None, update, column, encoding, has_other_files=bool(inputs.roles))
+    projections, notes, leagues = [], [], split_names(league)
+    for role in rules.slots:
+        projection, role_notes = project_league(
+            dataset, resolve_role(dataset, [role]), season, method, leagues, inputs
+        )
+        projections.append(projection)
+        notes += role_notes
     rows = price_players(dataset, projections, rules, leagues, interval, seed)
-    shown = select_priced_rows(dataset, rows, RowFilter(team, player, position))
-    return present_auction(dataset, shown, projections, rules, sort, interval)
+    row_filter = RowFilter(team, player, position)
+    shown = select_priced_rows(add_new_players(dataset, projections), rows, row_filter)
+    result = present_auction(dataset, shown, projections, rules, sort, interval)
+    return result.add_sources(dataset, paths=inputs.paths, notes=notes)

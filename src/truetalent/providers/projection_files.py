@@ -19,12 +19,18 @@ from truetalent.providers.recognition.layouts import (
     recognize_layouts,
 )
 from truetalent.providers.recognition.summary_rows import drop_non_data_rows
-from truetalent.roles import COUNTS
+from truetalent.roles import COUNTS, TRIAL_COUNT
 from truetalent.stats.columns import build_column
 from truetalent.stats.formulas import SCORED_RATES, WOBA_COUNTS
 
 _COLUMNS = ("system", "role", "season", "player_id", "name", "team", "playing_time", "rate")
 _SCORED_LAYOUT = {"playingtime", "rate", "role"}
+_DERIVED_COUNTS = {f"{name}_per_nine": name for name in ("so", "bb", "hr", "h")} | {
+    "reported_era": "er",
+    "reported_k_pct": "so",
+    "reported_bb_pct": "bb",
+    "reported_hr_pct": "hr",
+}
 
 
 def read_projections(
@@ -85,24 +91,32 @@ def _read_table(
     ]
 
 
-def _compute_rates(table: SourceTable, layout: Layout, role: str) -> pl.DataFrame:
-    """Return `playing_time` and `rate` from fractional counts."""
-    counts = {}
-    for field in layout.keys() & {*COUNTS[role], "singles", "doubles", "triples"}:
+def read_projected_counts(table: SourceTable, layout: Layout, role: str) -> pl.DataFrame:
+    """Return the table's rates, and the fractional counts that it has or that they determine."""
+    counts = read_rates(table, layout)
+    for field in (field for field in layout if field in COUNTS[role]):
         counts[field] = table.parse_numbers(layout[field])
-        table.check_cells(layout[field], counts[field] < 0, "is negative. Correct the cell")
+    for field, values in counts.items():
+        if field in (*COUNTS[role], *_DERIVED_COUNTS):
+            table.check_cells(layout[field], values < 0, "is negative. Correct the cell")
     if "innings" in layout:
         counts.setdefault("outs", read_outs(table, layout["innings"], is_projection=True))
-    for field, rate in read_rates(table, layout).items():
-        if field.endswith("_per_nine") and "outs" in counts:
-            counts.setdefault(field.removesuffix("_per_nine"), rate * counts["outs"] / 27)
+    for field, name in _DERIVED_COUNTS.items():
+        base, unit = (TRIAL_COUNT[role], 1) if field.endswith("_pct") else ("outs", 27)
+        if field in counts and base in counts:
+            counts.setdefault(name, counts[field] * counts[base] / unit)
+    return pl.DataFrame(counts).cast(pl.Float64)
+
+
+def _compute_rates(table: SourceTable, layout: Layout, role: str) -> pl.DataFrame:
+    """Return `playing_time` and `rate` from fractional counts."""
+    lines = read_projected_counts(table, layout, role)
     required = WOBA_COUNTS if role == "batting" else ("outs", "hr", "bb", "so")
-    if missing := [name for name in required if name not in counts]:
+    if missing := [name for name in required if name not in lines]:
         raise InputError(
             f"{table.source} lacks the projected {', '.join(missing)}. Export the standard "
             f'columns, or map one with `column="{missing[0]}=HEADER"`.'
         )
-    lines = pl.DataFrame(counts)
     lines = lines.with_columns(hbp=pl.col("hbp") if "hbp" in lines else 0)
     time = pl.col("outs") / 3 if role == "pitching" else build_column(lambda x: x.ab + x.bb + x.hbp)
     return lines.select(

@@ -7,6 +7,7 @@ import polars as pl
 
 from truetalent.data.dataset import Dataset
 from truetalent.data.schema import EXTERNAL_IDENTIFIERS
+from truetalent.data.season_progress import measure_progress
 from truetalent.options import describe_interval, describe_seasons, join_title, pluralize
 from truetalent.presentation.charts.auction_charts import draw_prices
 from truetalent.presentation.draft_sheet import write_draft_sheet
@@ -68,6 +69,13 @@ def _describe_league(league: FantasyLeague) -> Iterator[str]:
     yield "Low and High bound what his season may earn, injuries included."
 
 
+def describe_remainder(dataset: Dataset, season: int | None) -> str:
+    """Return a note if `season` is in progress."""
+    if season is None or season != dataset.season_in_progress:
+        return ""
+    return f"This covers the remaining {1 - measure_progress(dataset, season):.0%} of {season}."
+
+
 def present_auction(
     dataset: Dataset,
     rows: pl.DataFrame,
@@ -107,8 +115,9 @@ def present_auction(
         ),
         notes=(
             *_describe_league(league),
+            describe_remainder(dataset, projections[0].season),
             *describe_fallbacks(projections),
         ),
         method=methods,
         population="players of the three seasons before",
-    ).add_sources(dataset)
+    )

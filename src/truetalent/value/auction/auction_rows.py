@@ -12,7 +12,7 @@ from truetalent.data.dataset import Dataset
 from truetalent.data.lines import sum_recorded_rows
 from truetalent.data.schema import EXTERNAL_IDENTIFIERS, IDENTITY_COLUMNS
 from truetalent.projection.projected_lines import Projection
-from truetalent.projection.single_projection import select_players
+from truetalent.projection.user_inputs import select_rows
 from truetalent.stats.columns import build_column, read_input
 from truetalent.value.auction.eligibility import add_eligibility
 from truetalent.value.auction.league_rules import FantasyLeague
@@ -75,7 +75,7 @@ class _RolePrices:
         lookup = {player_id: index for index, player_id in enumerate(self.lines["player_id"])}
         indexes = np.array([lookup.get(player_id, -1) for player_id in player_ids], np.intp)
         if (is_present := indexes >= 0).any():
-            selected = select_players(self.projection, indexes[is_present])
+            selected = select_rows(self.projection, indexes[is_present])
             draws = selected.draw_lines(draw_count, generator)
             for weights in self.draft.weights:
                 drawn = sum_counts(weights, lambda name: np.nan_to_num(draws[name]))

@@ -36,7 +36,7 @@ _SLOT_ALIASES = {"U": "UTIL", "UT": "UTIL", "INF": "IF"}
 _SUMS = {"batting": {"singles": "1B", "total_bases": "TB"}, "pitching": {"innings": "IP"}}
 _COUNT_ALIASES = {"k": "so", "1b": "singles", "2b": "doubles", "3b": "triples", "gdp": "gidp"}
 _COUNT_ALIASES |= {"tb": "total_bases", "ip": "innings"}
-_UNFAVOURABLE_COUNTS = {
+UNFAVOURABLE_COUNTS = {
     "batting": ("so", "cs", "gidp"),
     "pitching": ("l", "h", "r", "er", "hr", "bb", "ibb", "hbp", "sh", "sf"),
 }
@@ -129,7 +129,7 @@ def _list_readings(text: str) -> Iterator[Category]:
     count = _COUNT_ALIASES.get(name, name)
     for role in roles:
         if count in (*COUNTS[role], *_SUMS[role]):
-            yield Category(role, count, -1 if count in _UNFAVOURABLE_COUNTS[role] else 1)
+            yield Category(role, count, -1 if count in UNFAVOURABLE_COUNTS[role] else 1)
             continue
         with suppress(InputError):
             stat = get_stat(name, role)

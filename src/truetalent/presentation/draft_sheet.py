@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from truetalent.presentation.display_names import apply_display_names
 from truetalent.presentation.export import add_rows_sheet, add_worksheet, open_workbook
 from truetalent.presentation.result import Result
 from truetalent.presentation.text_table import Column
@@ -80,7 +81,8 @@ def write_draft_sheet(
     groups: Mapping[str, Sequence[str]],
 ) -> bytes:
     """Return sheets of all players, each role's, each group of identifiers, and the raw rows."""
-    rows, buffer, common = result.frame, io.BytesIO(), (Column("rank", "#", "integer"), *common)
+    rows, buffer = apply_display_names(result.frame, result.team_codes), io.BytesIO()
+    common = (Column("rank", "#", "integer"), *common)
     with open_workbook(buffer) as workbook:
         add_sheet = partial(_add_sheet, workbook, title=result.title)
         add_sheet("Draft", tables=[(_select_listed(rows), (*common, _PAID, _OWNER))])
@@ -101,5 +103,5 @@ def write_draft_sheet(
         sheet = add_worksheet(workbook, "Notes")
         sheet.set_column(0, 0, 85, workbook.add_format({"text_wrap": True}))
         sheet.write_column(0, 0, [result.title, *result.list_notes()])
-        add_rows_sheet(workbook, rows, "All rows")
+        add_rows_sheet(workbook, result.frame, "All rows")
     return buffer.getvalue()

@@ -83,7 +83,9 @@ class Result:
         object.__setattr__(self, "frame", drop_undownloaded_columns(self.frame))
         object.__setattr__(self, "notes", tuple(filter(None, dict.fromkeys(self.notes))))
 
-    def add_sources(self, *datasets: Dataset, paths: Sequence[Path] = (), notes: Sequence[str] = ()) -> Result:
+    def add_sources(
+        self, *datasets: Dataset, paths: Sequence[Path] = (), notes: Sequence[str] = ()
+    ) -> Result:
         """Return the result with the notes and files of `datasets`, other `paths` and `notes`."""
         codes = list_team_codes(datasets[0]) if datasets and "team" in self.frame else {}
         return replace(

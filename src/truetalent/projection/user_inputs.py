@@ -111,6 +111,10 @@ def _describe_unused(parameter: str, rows: pl.DataFrame) -> list[str]:
             rows.filter("is_ambiguous"),
         ),
         *_describe_rows(
+            f"Rows of `{parameter}` taken for the namesake who played most",
+            rows.filter("is_presumed"),
+        ),
+        *_describe_rows(
             f"Unknown teams of `{parameter}`, ignored", rows.filter(is_unknown), "team_label"
         ),
     ]

@@ -6,8 +6,9 @@ import polars as pl
 
 from truetalent.presentation.charts.canvas import Canvas
 from truetalent.presentation.charts.style import BLUE, GREY, shorten_label
+from truetalent.presentation.display_names import build_display_name
 
-_ROW_LIMIT = 12
+_DEFAULT_ROW_COUNT, _ROW_LIMIT = 12, 60
 
 
 def draw_prices(
@@ -20,8 +21,9 @@ def draw_prices(
 ) -> None:
     """Draw the most expensive players of each group of player identifiers, on one scale."""
     rows = rows.sort("dollars", descending=True, maintain_order=True)
+    limit = min(canvas.get_row_limit(_DEFAULT_ROW_COUNT), _ROW_LIMIT)
     parts = {
-        label: rows.filter(pl.col("player_id").is_in(player_ids)).head(_ROW_LIMIT)
+        label: rows.filter(pl.col("player_id").is_in(player_ids)).head(limit)
         for label, player_ids in groups.items()
         if player_ids
     }
@@ -34,7 +36,7 @@ def draw_prices(
         axes.axvline(0, color=GREY, lw=0.8)
         axes.hlines(positions, *bounds.to_numpy().T, color=BLUE, alpha=0.3, linewidth=5)
         axes.plot(part["dollars"], positions, "o", color=BLUE, ms=5)
-        names = part.select("name", "dollars").iter_rows()
+        names = part.select(build_display_name(), "dollars").iter_rows()
         axes.set_yticks(positions, [f"{shorten_label(n)}  {d:z.0f}" for n, d in names], size=8)
         axes.set(title=label, ylim=(length - 0.3, -0.7))
         axes.tick_params(axis="y", length=0)

@@ -118,6 +118,7 @@ def present_auction(
             describe_remainder(dataset, projections[0].season),
             *describe_fallbacks(projections),
         ),
+        sort=sort,
         method=methods,
         population="players of the three seasons before",
     )

@@ -84,7 +84,8 @@ def load_group_lines(
 ) -> PlayerSeasons:
     """Return a league group's lines of `seasons` and of those that their projections start from."""
     years = tuple(range(min(seasons) - HISTORY_SEASON_COUNT, max(seasons) + 1))
-    return build_player_seasons(dataset, Population(role, years)).filter(league_group=league_group)
+    lines = build_player_seasons(dataset.get_imputed(), Population(role, years))
+    return lines.filter(league_group=league_group)
 
 
 def _choose_parameter_season(role: str, season: int) -> int:

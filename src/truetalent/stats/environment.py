@@ -124,7 +124,7 @@ def derive_environment(
 
     A season in progress may list only a few players, so it has the constants of the one before.
     """
-    stints = select_stints(dataset, role, seasons)
+    stints = select_stints(dataset.get_imputed(), role, seasons)
     partial_season = dataset.season_in_progress
     if partial_season is None or partial_season not in stints["season"]:
         return _derive_constants(dataset, role, stints)

@@ -130,4 +130,4 @@ def present_career(
         ),
         method=latest.method,
         population=latest.estimates[0].prior.population if latest.estimates else None,
-    ).add_sources(dataset)
+    ).add_sources(dataset.select_player_notes(player_id))

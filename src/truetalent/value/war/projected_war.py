@@ -84,4 +84,4 @@ def add_projected_war(dataset: Dataset, role: str, projected: pl.DataFrame) -> p
     The baseline is the last complete season's, at the standard replacement level, and
     `park_factor` is the park that the counts assume. `war` is null without a league.
     """
-    return projected.with_columns(war=_value_season(dataset, role, projected))
+    return projected.with_columns(war=_value_season(dataset.get_imputed(), role, projected))

@@ -102,6 +102,7 @@ def _relabel_table(league: Dataset, labels: SeasonMap, table_name: str) -> pl.Da
 
 def build_reference_league(dataset: Dataset, baseline: Dataset | None = None) -> ReferenceLeague:
     """Return the reference of `dataset`. Recognized major-leaguers get their season, if unknown."""
+    dataset = dataset.get_imputed()
     is_builtin = baseline is None or baseline.is_builtin
     if is_builtin and (recognition := recognize_major_leaguers(dataset)):
         dataset, baseline = recognition.dataset, recognition.league

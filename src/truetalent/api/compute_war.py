@@ -29,7 +29,7 @@ from truetalent.presentation.results.war_result import present_war
 from truetalent.providers.arguments import ColumnMap
 from truetalent.providers.sources import Data
 from truetalent.value.replacement.levels import REPLACEMENT_METHODS, STANDARD
-from truetalent.value.war.career_totals import select_peaks, sum_careers
+from truetalent.value.war.career_totals import select_war_peaks, sum_careers
 from truetalent.value.war.reference_league import build_reference_league
 from truetalent.value.war.runs import PITCHING_BASES
 from truetalent.value.war.valuation import WarOptions, add_talent_war, check_valued, value_seasons
@@ -104,9 +104,9 @@ def compute_war(
     check_valued(valuation)
     season_rows = add_talent_war(valuation, player_ids)
     if peak is not None:
-        season_rows = select_peaks(season_rows, peak)
+        season_rows = select_war_peaks(season_rows, peak)
     rows = (
-        sum_careers(season_rows, options) if is_combined else season_rows.drop("measurement_error")
+        sum_careers(season_rows, interval) if is_combined else season_rows.drop("measurement_error")
     )
     rows = row_filter.select_trials(
         row_filter.select_players(rows, dataset), pl.max_horizontal("pa", "bf")

@@ -46,10 +46,9 @@ def find_partial_seasons(dataset: Dataset, role: str) -> frozenset[int | None]:
     if dataset.is_builtin:
         return frozenset()
     time, team_count = pl.col("time"), pl.first("team_count")
-    has_teams = pl.when(team_count == 0).then(time.sum() >= _SINGLE_TEAM_RATIO * time.max())
-    has_teams = has_teams.otherwise(
-        (team_count > 1) & (time.sum() >= _HANDFUL_RATIO[role] * time.max())
-    )
+    is_unnamed_league = (team_count == 0) & (time.sum() >= _SINGLE_TEAM_RATIO * time.max())
+    is_named_league = (team_count > 1) & (time.sum() >= _HANDFUL_RATIO[role] * time.max())
+    has_teams = is_unnamed_league | is_named_league
     has_part_timers = time.quantile(_PART_TIME_QUANTILE) < _PART_TIME_SHARE * time.max()
     has_full_teams = (pl.len() >= _MINIMUM_TEAM_SIZE[role] * team_count) & (
         time.max() < _LONG_SEASON_TIME

@@ -110,7 +110,7 @@ def _link_players(
 def _label_lines(dataset: Dataset, league: Dataset, role: str, season: int | None) -> pl.DataFrame:
     """Return the role's table with `season` for null, and the league's team codes."""
     rows = dataset.get_table(role).with_columns(pl.col("season").fill_null(pl.lit(season)))
-    latest = league.get_table("teams")["season"].max()
+    latest = league.list_seasons("teams")[-1]
     codes = pl.concat(
         league.get_table("teams").clear().select("season", label="team", code="team")
         if label is None
@@ -192,7 +192,7 @@ def recognize_major_leaguers(dataset: Dataset) -> Recognition | None:
     builtin, lines = load_dataset(), _sum_playing_time(dataset, dataset)
     pairs = _pair_players(dataset, builtin)
     named = lines.join(pairs, on="player_id", how="semi")
-    if named["time"].sum() <= _MINIMUM_NAMED_SHARE * lines["time"].sum():
+    if named["time"].sum() <= _MINIMUM_NAMED_SHARE * float(lines["time"].sum()):
         return None
     known = _sum_playing_time(builtin, dataset).rename({"player_id": "match"})
     last_season, season = max(filter(None, builtin.list_seasons())), None

@@ -6,12 +6,12 @@ from truetalent.data.lines import join_distinct, sum_recorded_rows
 from truetalent.data.schema import EXTERNAL_IDENTIFIERS
 from truetalent.value.war.salaries import compute_cost_per_win
 from truetalent.value.war.skills import SKILLS
-from truetalent.value.war.valuation import WAR_COLUMNS, WarOptions, add_talent_bounds
+from truetalent.value.war.valuation import WAR_COLUMNS, add_talent_bounds
 from truetalent.value.war.wins import RUN_COLUMNS
 
-# The errors of a player's seasons n years apart correlate at these to the power n. Look-ahead
-# fixes a career's total better than its seasons; benchmarks/war_constants.py checks the size.
-_ERROR_CORRELATIONS = {True: 0.45, False: 0.6}
+# The talent errors of a player's seasons n years apart correlate at this to the power n, which
+# gives a long career about the error of its whole sample.
+_ERROR_CORRELATION = 0.6
 # What box scores miss is mostly a skill too.
 _MEASUREMENT_CORRELATION = SKILLS["fielding"].persistence
 _SUMMED_COLUMNS = (
@@ -20,7 +20,7 @@ _SUMMED_COLUMNS = (
 )
 
 
-def _compute_career_deviations(rows: pl.DataFrame, *, look_ahead: bool) -> pl.DataFrame:
+def _compute_career_deviations(rows: pl.DataFrame) -> pl.DataFrame:
     """Return the standard deviation `talent_war_sd` of each player's sum over seasons."""
     rate_error = (pl.col("talent_war_sd") ** 2 - pl.col("measurement_error") ** 2).clip(0).sqrt()
     seasons = rows.drop_nulls("talent_war_sd").select(
@@ -28,7 +28,7 @@ def _compute_career_deviations(rows: pl.DataFrame, *, look_ahead: bool) -> pl.Da
     )
     lag = (pl.col("season") - pl.col("season_right")).abs()
     correlations = {
-        "rate_error": _ERROR_CORRELATIONS[look_ahead],
+        "rate_error": _ERROR_CORRELATION,
         "measurement_error": _MEASUREMENT_CORRELATION,
     }
     covariance = pl.sum_horizontal(
@@ -43,7 +43,7 @@ def _compute_career_deviations(rows: pl.DataFrame, *, look_ahead: bool) -> pl.Da
     )
 
 
-def select_peaks(rows: pl.DataFrame, length: int) -> pl.DataFrame:
+def select_war_peaks(rows: pl.DataFrame, length: int) -> pl.DataFrame:
     """Keep the `length` consecutive seasons of each player that have the most WAR."""
     year = pl.col("season").fill_null(0)
     value = pl.coalesce("war", "runs_above_average", 0)
@@ -55,7 +55,7 @@ def select_peaks(rows: pl.DataFrame, length: int) -> pl.DataFrame:
     return rows.filter(year.is_between(last - length, last, closed="right")).drop("_total")
 
 
-def sum_careers(rows: pl.DataFrame, options: WarOptions) -> pl.DataFrame:
+def sum_careers(rows: pl.DataFrame, interval: float) -> pl.DataFrame:
     """Sum each player's seasons. `season` is his last, and `position` his most frequent."""
     runs_per_win = (pl.col("runs_above_average") + pl.col("replacement_runs")) / pl.col("war")
     careers = rows.group_by("player_id").agg(
@@ -69,11 +69,9 @@ def sum_careers(rows: pl.DataFrame, options: WarOptions) -> pl.DataFrame:
         cost_per_win=compute_cost_per_win(),
     )
     careers = careers.join(
-        _compute_career_deviations(rows, look_ahead=options.look_ahead), on="player_id", how="left"
+        _compute_career_deviations(rows), on="player_id", how="left"
     ).with_columns(
         # The quotient keeps the components summing to `war`.
         runs_per_win=pl.when(pl.col("war") != 0).then(runs_per_win).otherwise("runs_per_win"),
     )
-    return add_talent_bounds(careers, options.interval).select(
-        *WAR_COLUMNS, "first_season", "season_count"
-    )
+    return add_talent_bounds(careers, interval).select(*WAR_COLUMNS, "first_season", "season_count")

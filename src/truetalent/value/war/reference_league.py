@@ -107,7 +107,7 @@ def build_reference_league(dataset: Dataset, baseline: Dataset | None = None) ->
     if is_builtin and (recognition := recognize_major_leaguers(dataset)):
         dataset, baseline = recognition.dataset, recognition.league
         labels = _map_league_seasons(dataset, baseline)
-        return ReferenceLeague(dataset, baseline, recognition.combined, labels)
+        return ReferenceLeague(dataset, baseline, recognition.combined.get_imputed(), labels)
     if baseline is None:
         return ReferenceLeague.from_league(dataset)
     labels = _map_league_seasons(dataset, baseline)

@@ -14,8 +14,15 @@ METHODS = ("birnbaum", "beta-binomial", "dirichlet", "multivariate", "multi-seas
 MEAN_RATES = np.array([0.47, 0.21, 0.085, 0.15, 0.045, 0.005, 0.035])
 
 
+def compute_error(rows, actual_column, weight_column):
+    """Return the weighted RMSE of `estimate`, net of each season's mean error."""
+    error, weight = pl.col("estimate") - pl.col(actual_column), pl.col(weight_column)
+    error -= ((error * weight).sum() / weight.sum()).over("season")
+    return rows.select(((error**2 * weight).sum() / weight.sum()).sqrt()).item()
+
+
 def score_next_season(method, seasons=SEASONS):
-    """Return the RMSE, weighted by next season's PA and net of each season's mean error."""
+    """Return the RMSE against next season's basic OBP, weighted by its PA."""
     later = (
         tt.load_stats(season=[season + 1 for season in seasons])
         .to_polars()
@@ -23,11 +30,25 @@ def score_next_season(method, seasons=SEASONS):
         .select("player_id", pl.col("season") - 1, "pa", "obp_basic")
         .drop_nulls()
     )
-    rows = tt.estimate_talent(stat="obp_basic", season=seasons, method=method, min_trials=20)
-    error, weight = pl.col("estimate") - pl.col("obp_basic"), pl.col("pa")
-    error -= ((error * weight).sum() / weight.sum()).over("season")
-    joined = rows.to_polars().join(later, on=["player_id", "season"])
-    return joined.select(((error**2 * weight).sum() / weight.sum()).sqrt()).item()
+    rows = tt.estimate_talent(
+        stat="obp_basic", season=seasons, method=method, min_trials=20, look_ahead=False
+    )
+    return compute_error(
+        rows.to_polars().join(later, on=["player_id", "season"]), "obp_basic", "pa"
+    )
+
+
+def score_next_era(stat, seasons=SEASONS):
+    """Return the RMSE of talent in `stat` against next season's ERA, with 50 innings in each."""
+    lines = tt.load_stats(role="pitching", season=[*seasons, seasons[-1] + 1]).to_polars()
+    lines = lines.filter(pl.col("outs") >= 150).select("player_id", "season", "outs", "era")
+    rows = (
+        tt.estimate_talent(stat=stat, season=seasons, look_ahead=False)
+        .to_polars()
+        .join(lines, on=["player_id", "season"], how="semi")
+        .join(lines.with_columns(pl.col("season") - 1), on=["player_id", "season"])
+    )
+    return compute_error(rows, "era", "outs")
 
 
 def measure_roster_coverage(prior_size, trial_range, roster_count=300):
@@ -65,6 +86,8 @@ if __name__ == "__main__":
     errors = {method: score_next_season(method) for method in METHODS}
     for name, value in errors.items():
         print(f"{name:<14} RMSE {value:.5f}, {value / errors['birnbaum']:.4f} of Birnbaum's")
+    for name in ("fip", "era"):
+        print(f"{name} talent against next season's ERA: RMSE {score_next_era(name):.4f}")
     for size, trials in ((30, (10, 80)), (80, (20, 150)), (250, (30, 120)), (250, (100, 600))):
         shrink, talent = measure_roster_coverage(size, trials)
         print(f"Prior size {size}, PA {trials}: shrink {shrink:.1%}, wOBA talent {talent:.1%}")

@@ -14,6 +14,7 @@ from scipy import optimize, stats
 
 import truetalent as tt
 from truetalent.stats.registry import STATS
+from truetalent.stats.support import list_supported_stats
 from truetalent.talent.estimators import ESTIMATORS
 from truetalent.talent.multi_season.history import MULTI_SEASON
 
@@ -34,7 +35,7 @@ def check_intervals(rows, stat):
 @pytest.mark.parametrize("method", ESTIMATORS)
 @pytest.mark.parametrize("role", STATS)
 def test_every_stat_is_regressed_toward_the_mean(method, role):
-    for stat in STATS[role].values():
+    for stat in list_supported_stats(tt.load_player_seasons(role=role, season=2019).frame, role):
         if stat.other_counts and method in ("dirichlet", "multivariate"):
             with pytest.raises(tt.InsufficientDataError, match="does not model SB, CS"):
                 tt.estimate_talent(stat=stat.name, method=method, season=2019)

@@ -11,6 +11,7 @@ from truetalent.providers.arguments import ColumnMap
 from truetalent.providers.sources import Data
 from truetalent.stats.support import StatOption, list_supported_stats
 from truetalent.talent.estimator_options import MethodOption, choose_estimator
+from truetalent.talent.partial_files import recognize_partial_file
 from truetalent.talent.prior_files import save_fitted_prior
 
 
@@ -53,8 +54,10 @@ def estimate_spread(
         seed=seed,
     )
     dataset = load_history(data, role, None, column, encoding)
+    recognition = None if prior_by else recognize_partial_file(dataset)
+    dataset = recognition.dataset if recognition else dataset
     lines = select_lines(dataset, list_roles(role, stat), season, league, population_min_trials)
-    lines = select_shown(lines, RowFilter())[0]
+    lines = select_shown(lines, RowFilter(), recognition)[0]
     fit = choice.estimator.fit(
         lines, stat or [s for s in list_supported_stats(lines.frame, lines.role) if not s.base]
     )

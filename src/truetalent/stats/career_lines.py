@@ -28,7 +28,7 @@ def describe_span(career: bool, peak: int | None) -> str:
 def _aggregate_inputs(role: str, names: Collection[str]) -> dict[str, pl.Expr]:
     """Return the sums of the counts among `names`, and the means of the constants."""
     time = pl.coalesce(PLAYING_TIME[role], "ab" if role == "batting" else "bf", 0)
-    inputs = {}
+    inputs: dict[str, pl.Expr] = {}
     for name in names:
         column = pl.col(name)
         if name in COUNTS[role]:
@@ -77,7 +77,7 @@ def select_peaks(
     starts = pl.int_ranges(
         pl.max_horizontal(first, season - season_count + 1), pl.min_horizontal(last, season) + 1
     )
-    windows = lines.lazy().with_columns(_start=starts).explode("_start")
+    windows = lines.lazy().with_columns(_start=starts).explode("_start", empty_as_null=False)
     # Unrecorded batters faced are estimated from other counts.
     inputs = _aggregate_inputs(
         stat.role, {*stat.inputs, *stat.base_stat.inputs, *EVENT_COUNTS[stat.role]}

@@ -214,6 +214,11 @@ _pitching("k_bb_pct", "K-BB%", lambda x: (x.so - x.bb) / x.bf, notation="percent
 _pitching("k_per_9", "K/9", lambda x: 9 * x.so / x.innings, notation="decimal", aliases="so9")
 _pitching("era_plus", "ERA+", lambda x: 100 * x.league_era * x.park_factor / x.era,
           notation="integer", base="era")
+for _add, _sign in ((_batting, -1), (_pitching, 1)):
+    _add("gb_pct", "GB%", lambda x: x.ground_balls / x.batted_balls, lambda x: x.batted_balls,
+         "percent", sign=_sign, aliases="gb,ground ball rate")
+    _add("swstr_pct", "SwStr%", lambda x: x.swinging_strikes / x.pitch_count,
+         lambda x: x.pitch_count, "percent", sign=_sign, aliases="swstr,swinging strike rate")
 # fmt: on
 
 BUILTIN_STAT_NAMES = tuple(dict.fromkeys(name for stats in STATS.values() for name in stats))

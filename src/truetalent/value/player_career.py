@@ -17,7 +17,6 @@ from truetalent.options import SeasonOption, parse_seasons
 from truetalent.projection.forecast import HISTORY_SEASON_COUNT
 from truetalent.providers.major_leaguers import Recognition
 from truetalent.roles import COUNTS, PLAYING_TIME, ROLES
-from truetalent.stats.columns import build_quality_sign
 from truetalent.stats.player_seasons import PlayerSeasons, build_player_seasons
 from truetalent.stats.registry import STATS, Stat
 from truetalent.stats.support import StatOption, add_profile_stats, is_supported, resolve_stats
@@ -25,11 +24,10 @@ from truetalent.talent.estimators import DefaultEstimator
 from truetalent.talent.members import select_reference_lines
 from truetalent.talent.partial_files import embed_lines
 from truetalent.talent.posterior import ESTIMATE_COLUMNS, Posterior
+from truetalent.talent.rankings import add_percentiles
 from truetalent.value.projected_rows import ProjectionOptions, project_rows
 from truetalent.value.war.valuation import TALENT_COLUMNS, WarOptions, add_talent_war, value_seasons
 
-# Percentiles rank him among players with at least this share of the leader's trials.
-_REGULAR_SHARE = 0.15
 _VALUE_COLUMNS = ("war", *TALENT_COLUMNS)
 
 
@@ -81,14 +79,10 @@ def _rank_stats(
             supported = [stat for stat in stats if is_supported(previous.frame, stat)]
             fit = estimator.fit(previous, supported)
             rows = pl.concat([rows, fit.predict(previous).summarize_stats(interval)])
-    is_same = pl.col("player_id") == last["player_id"][0]
-    is_player = is_same & pl.col("season").eq_missing(season)
-    quality = build_quality_sign(lines.role) * pl.col("estimate")
-    is_regular = (pl.col("trials") >= _REGULAR_SHARE * pl.max("trials")) & ~is_same
-    share = (quality < quality.filter(is_player).first()).filter(is_regular).mean().over("stat")
-    return posterior, rows.with_columns(percentile=100 * share).filter(is_player).drop(
-        "league_group"
-    )
+    is_own = pl.col("player_id") == last["player_id"][0]
+    is_current = pl.col("season").eq_missing(season)
+    ranks = add_percentiles(rows.filter(~is_own | is_current), lines.role)
+    return posterior, ranks.filter(is_own).drop("league_group")
 
 
 def _build_role_career(

@@ -19,7 +19,7 @@ class Careers:
     row's season. `previous` is the row of the season before, or -1. A career `is_censored` if it
     began, or may have begun, before its first row. A gap within a career `is_elsewhere`, and
     says nothing of talent, if the data lacks that season or is outside the main league group, where
-    players moved between leagues.
+    players moved between leagues. So is an absence from an update that lists only some players.
     """
 
     line: IntArray
@@ -83,13 +83,16 @@ def arrange_careers(
     step_sizes = is_active.sum(axis=1)
     row_seasons, is_played = debut[order][rank] + step, grid[is_active] >= 0
     is_separate = panel.lines["league_group"][0] != MAIN_GROUP
+    is_gap = (is_separate | ~np.isin(row_seasons, season)) & (row_seasons < final[order][rank])
+    is_subset = panel.league.reference != np.arange(len(panel.league.reference))
+    is_unlisted = is_subset[row_seasons - panel.first_season] & (
+        row_seasons == final[order][rank] + 1
+    )
     return Careers(
         line=np.maximum.accumulate(grid)[is_active],
         season=row_seasons,
         is_played=is_played,
-        is_elsewhere=(is_separate | ~np.isin(row_seasons, season))
-        & ~is_played
-        & (row_seasons < final[order][rank]),
+        is_elsewhere=(is_gap | is_unlisted) & ~is_played,
         is_censored=is_censored[order][rank],
         previous=np.where(step > 0, np.arange(len(step)) - step_sizes[step - 1], -1),
         step_sizes=tuple(step_sizes.tolist()),

@@ -14,4 +14,5 @@ def test_recognized_players_are_estimated_within_their_league(selection):
     rows = actual.join(expected, on=["name", "trials"])
     assert rows.height == actual.height == lines.height
     # A traded player's stints, and so his parks, are merged in the file.
-    assert ((rows["estimate"] - rows["estimate_right"]).abs() < 0.3 * rows["sd"]).all()
+    rows = rows.filter(~rows["team"].str.contains("/"))
+    assert rows["estimate"].to_numpy() == pytest.approx(rows["estimate_right"], abs=0.001)

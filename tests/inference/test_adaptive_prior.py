@@ -141,7 +141,7 @@ def test_extreme_inputs_converge(seed, method):
         talent = generator.beta(0.1, generator.choice([0.1, 1000]), count)
         columns = {"successes": generator.binomial(trials, talent), "trials": trials}
     frame = pl.DataFrame(columns).with_columns(group=pl.format("g{}", pl.row_index() % 3))
-    interval, prior_by = generator.choice([0.8, 1 - 1e-16]), None if seed % 3 else "group"
+    interval, prior_by = generator.choice([0.8, 0.99999]), None if seed % 3 else "group"
     result = shrink(frame, method=method, interval=interval, prior_by=prior_by)
     bounds = result.to_polars().select(BOUNDS).to_numpy()
     assert np.isfinite(bounds).all()

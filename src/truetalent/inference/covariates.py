@@ -93,11 +93,31 @@ def build_design_matrix(columns: Sequence[FloatArray], covariates: Sequence[Cova
     return scipy.sparse.csr_array((values.ravel(), indexes.ravel(), pointers), (shape[0], width))
 
 
+def _get_entries(design: Design) -> list[Any]:
+    """Return a sparse design's values and column indexes, of which every row has equally many."""
+    return [part.reshape(design.shape[0], -1) for part in (design.data, design.indices)]
+
+
 def compute_predictor_variances(design: Design, covariance: FloatArray) -> FloatArray:
     """Return the variance of each row's product with coefficients that have `covariance`."""
     if isinstance(design, np.ndarray):
         return np.asarray(np.vecdot(design @ covariance, design))
-    # Every row stores the same number of entries.
-    values, indexes = (part.reshape(design.shape[0], -1) for part in (design.data, design.indices))
-    blocks = covariance[indexes[:, :, None], indexes[:, None, :]]
-    return np.asarray(np.einsum("ri,rij,rj->r", values, blocks, values))
+    values, indexes = _get_entries(design)
+    pairs = np.ndindex(values.shape[1], values.shape[1])
+    terms = (
+        covariance[indexes[:, i], indexes[:, j]] * values[:, i] * values[:, j] for i, j in pairs
+    )
+    return np.asarray(sum(terms))
+
+
+def compute_gram_matrix(design: Design, weights: FloatArray) -> FloatArray:
+    """Return the sum of the rows' outer products, times `weights`."""
+    if isinstance(design, np.ndarray):
+        return np.asarray(design.T * weights @ design)
+    # This is several times as fast as SciPy's product of sparse matrices.
+    (values, indexes), width = _get_entries(design), design.shape[1]
+    gram = np.zeros(width**2)
+    for i, j in np.ndindex(values.shape[1], values.shape[1]):
+        cells = indexes[:, i] * width + indexes[:, j]
+        gram += np.bincount(cells, weights * values[:, i] * values[:, j], width**2)
+    return gram.reshape(width, width)

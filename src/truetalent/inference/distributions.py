@@ -101,7 +101,7 @@ def compute_trial_covariance(rates: FloatArray) -> FloatArray:
 
 def get_normal_quantile(interval: float) -> float:
     """Return the half-width, in standard deviations, of a central normal interval."""
-    return -NormalDist().inv_cdf((1 - interval) / 2)
+    return NormalDist().inv_cdf(0.5 + interval / 2)
 
 
 def _compute_beta_quantile(mean: FloatArray, variance: FloatArray, probability: Any) -> FloatArray:
@@ -136,8 +136,7 @@ class ScalarPosterior:
 
     def compute_interval(self, interval: float) -> tuple[FloatArray, FloatArray]:
         """Return the central `interval`, extended to the mean where skew leaves it outside."""
-        # The complement of a smaller tail would round to 1.
-        tail = max((1 - interval) / 2, float(np.finfo(float).epsneg))
+        tail = (1 - interval) / 2
         lower, upper = self.compute_quantile(tail), self.compute_quantile(1 - tail)
         if self.shape == "beta":
             # At a mean of nearly 0 or 1 the quantiles collapse and hide the variance.

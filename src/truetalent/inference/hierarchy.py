@@ -13,7 +13,7 @@ import scipy
 
 from truetalent.arrays import FloatArray, IntArray
 from truetalent.errors import ConvergenceError
-from truetalent.inference.covariates import Design, compute_predictor_variances
+from truetalent.inference.covariates import Design, compute_gram_matrix, compute_predictor_variances
 from truetalent.inference.newton import maximize_batch
 
 _NODE_COUNT, _ROUND_LIMIT = 16, 15
@@ -111,7 +111,9 @@ def _fit_means(
             score, weight = score.sum(axis=1, keepdims=True), weight.sum(axis=1, keepdims=True)
         value = log_density @ rows.multiplicity - beta**2 @ ridge / 2
         gradient = score @ design - ridge * beta
-        information = np.array([design.T * row @ design + np.diag(ridge) for row in weight])
+        information = np.array([compute_gram_matrix(design, row) for row in weight]) + np.diag(
+            ridge
+        )
         if rows.is_binomial:
             # Jeffreys' half success and half failure keep the mean finite without any success.
             mean = scipy.special.expit(beta[:, 0])
@@ -193,14 +195,15 @@ def _integrate_spread(rows: DistinctRows) -> Nodes:
     return Nodes(spreads, weights, coefficients, np.linalg.inv(information), best_spread)
 
 
-def fit_nodes(rows: DistinctRows, spread_sample_size: int) -> Nodes:
-    """Return the posterior of the prior's parameters."""
+def fit_nodes(rows: DistinctRows, spread_sample_size: int, previous: Nodes | None = None) -> Nodes:
+    """Return the posterior of the prior's parameters. A large fit starts from `previous`."""
     if len(rows.values) <= spread_sample_size:
         return _integrate_spread(rows)
     nodes = _integrate_spread(rows.sample_rows(spread_sample_size))
     spread = np.array([nodes.weights @ nodes.spreads])
+    start = previous or nodes
     _, coefficients, information = _fit_means(
-        rows, spread, nodes.weights[None] @ nodes.coefficients
+        rows, spread, start.weights[None] @ start.coefficients
     )
     return Nodes(spread, np.ones(1), coefficients, np.linalg.inv(information), nodes.best_spread)
 

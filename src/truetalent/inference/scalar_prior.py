@@ -166,7 +166,7 @@ def _fit_pooled_nodes(
     for covariate in covariates:
         if covariate.groups:
             rows = pool_groups(rows, nodes, slice(start, start + len(covariate.groups)))
-            nodes = fit_nodes(rows, spread_sample_size)
+            nodes = fit_nodes(rows, spread_sample_size, nodes)
         start += len(covariate.groups) or 1
     return nodes
 

@@ -67,6 +67,7 @@ def present_stats(
     has_other_role = not dataset.is_builtin and dataset.has_table(other_role)
     return Result(
         frame=rows,
+        sort=sort,
         title=join_title(f"{role.capitalize()} lines", describe_seasons(seasons), span),
         columns=(
             *list_line_columns(seasons, span),

@@ -49,6 +49,14 @@ def _describe_omissions(lines: pl.DataFrame, stat: Stat) -> str:
     return f"{count:,} rows lack a count that {stat.label} needs and are omitted." if count else ""
 
 
+def _compute_league_average(posterior: Posterior, stat: Stat) -> float | None:
+    """Return the league's `stat`, where there is one population and its events determine it."""
+    members, *others = (e.observations for e in posterior.estimates if e.stat == stat)
+    if others or stat.base or members.event_values is None:
+        return None
+    return members.league.evaluate(stat, members.league.rates).item()
+
+
 def present_talent(
     lines: PlayerSeasons,
     fit: TalentFit,
@@ -79,7 +87,10 @@ def present_talent(
     basis = f"{describe_interval(interval)}, {posterior.method} method"
     panels = [
         IntervalPanel(
-            part.with_columns(build_row_label(() if span else seasons)), s.label, s.notation
+            part.with_columns(build_row_label(() if span else seasons)),
+            s.label,
+            s.notation,
+            _compute_league_average(posterior, s),
         )
         for s, part in parts.items()
     ]
@@ -91,6 +102,7 @@ def present_talent(
         s.name: Result(
             frame=part,
             title=s.label,
+            sort=sort,
             columns=(*leading, *build_estimate_columns(s.notation)),
             chart=chart,
         )
@@ -101,6 +113,7 @@ def present_talent(
     is_neutral = park_adjust and (rows["park_factor"] == 1).all()
     return Result(
         frame=pl.concat(parts.values()),
+        sort=sort,
         title=f"{title} ({basis})",
         columns=tables[stats[0].name].columns if len(stats) == 1 else (),
         details={} if len(stats) == 1 else tables,

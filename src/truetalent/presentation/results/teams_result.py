@@ -58,7 +58,7 @@ def present_teams(
     method = ", ".join(rows["method"].drop_nulls().unique().sort())
     if has_estimates:
         panel = IntervalPanel(
-            shown.drop_nulls("estimate").with_columns(label), "Winning percentage", "average"
+            shown.drop_nulls("estimate").with_columns(label), "Winning percentage", "average", 0.5
         )
         texts: dict[str, Any] = {
             "subtitle": f"Estimates with {describe_interval(interval)}, {method} method."
@@ -71,6 +71,7 @@ def present_teams(
         texts = {"subtitle": "Runs scored against Base Runs.", "estimate_label": "Expected"}
     return Result(
         frame=shown,
+        sort=sort,
         title=f"{title} ({join_title(describe_interval(interval), method and f'{method} method')})",
         columns=(
             *(Column("name", "Team"), build_season_column(seasons)),

@@ -26,6 +26,11 @@ def test_season_and_teams_are_inferred(leaders):
     assert recognize_major_leaguers(recognition.combined) is None
 
 
+def test_at_bats_alone_give_the_season(leaders):
+    recognition = recognize_major_leaguers(tt.load_dataset(leaders.select("name", "ab", "h")))
+    assert recognition.dataset.list_seasons() == [2019]
+
+
 def test_known_names_with_other_playing_time_are_another_league():
     reserves = select_major_league_lines("batting", 2019, 20).filter(pl.col("pa") < 100)
     minor_league = reserves.drop("player_id").with_columns(pl.col("pa", "ab") + 300)

@@ -7,7 +7,7 @@ import polars as pl
 
 from truetalent.data.dataset import Dataset
 from truetalent.data.league_coverage import find_partial_seasons, merge_datasets
-from truetalent.data.lines import join_distinct, join_left, match_seasons
+from truetalent.data.lines import join_distinct, join_left, match_seasons, sum_recorded_rows
 from truetalent.data.player_index import build_player_index
 from truetalent.data.schema import PLAYER_SEASON
 from truetalent.data.team_index import find_teams
@@ -15,15 +15,16 @@ from truetalent.options import describe_seasons
 from truetalent.providers.matching import link_rows
 from truetalent.providers.season_completion import complete_season
 from truetalent.providers.sources import load_dataset
-from truetalent.roles import PLAYING_TIME, ROLES
+from truetalent.roles import OPTIONAL_COUNTS, PLAYING_TIME, ROLES, TRIAL_COUNT
 
 # Shares of the file's playing time: with a known name, to attempt matching; and confirmed.
 _MINIMUM_NAMED_SHARE, _MINIMUM_CONFIRMED_SHARE = 0.5, 0.75
 # Fewer players than this may be namesakes, unless their playing time agrees exactly.
 _MINIMUM_PLAYER_COUNT = 3
-# Sources differ by this many PA or outs. A line with more is from another league.
+# Sources differ by this many at-bats or outs. A line with more is from another league.
 _TIME_TOLERANCE = 5
-_OTHER_UNITS = {"batting": "ab", "pitching": "bf"}
+# Units of playing time, by preference. A file's PA may be derived from too few columns.
+_UNITS = {"batting": ("ab", "pa"), "pitching": ("outs", "bf")}
 _IS_EXACT = (pl.col("time") == pl.col("time_known")).fill_null(False)
 
 
@@ -45,8 +46,8 @@ class Recognition:
 def _sum_playing_time(source: Dataset, dataset: Dataset) -> pl.DataFrame:
     """Return the `time` of each line of `source`, in the unit that `dataset` records."""
     units = {
-        role: name if dataset.get_table(role)[name].count() else _OTHER_UNITS[role]
-        for role, name in PLAYING_TIME.items()
+        role: first if dataset.get_table(role)[first].count() else second
+        for role, (first, second) in _UNITS.items()
     }
     stints = pl.concat(
         source.get_table(role).select(*PLAYER_SEASON, role=pl.lit(role), time=unit)
@@ -160,6 +161,22 @@ def _fill_teams(dataset: Dataset, league: Dataset, role: str) -> pl.DataFrame:
     )
 
 
+def _fill_minor_counts(dataset: Dataset, league: Dataset, role: str) -> pl.DataFrame:
+    """Return the role's table with the league's R and optional counts, where a line is the same.
+
+    Without them, a line's wOBA or FIP is on another scale than the rest of its league's.
+    """
+    rows, keys = dataset.get_table(role), [*PLAYER_SEASON, _UNITS[role][0], "h", "bb"]
+    names = [*OPTIONAL_COUNTS, "r", TRIAL_COUNT[role]]
+    stints = league.get_table(role).join(rows, on=PLAYER_SEASON, how="semi")
+    known = stints.group_by(PLAYER_SEASON).agg(
+        pl.sum(*keys[2:]), *(sum_recorded_rows(pl.col(name)).alias(f"_{name}") for name in names)
+    )
+    filled = (pl.coalesce(name, f"_{name}") for name in names[:-1])
+    trials = pl.coalesce(f"_{names[-1]}", names[-1]).alias(names[-1])
+    return join_left(rows, known, keys).with_columns(*filled, trials).select(rows.columns)
+
+
 def _is_confirmed(
     dataset: Dataset, links: pl.DataFrame, known: pl.DataFrame, last_season: int
 ) -> bool:
@@ -225,7 +242,10 @@ def recognize_major_leaguers(dataset: Dataset) -> Recognition | None:
         notes=tuple(dict.fromkeys((*dataset.notes, note))),
         season_in_progress=last_season + 1 if is_later else dataset.season_in_progress,
     )
-    combined = merge_datasets(recognized, league)
+    completed = {role: partial(_fill_minor_counts, recognized, league, role) for role in roles}
+    combined = merge_datasets(
+        replace(recognized, loaders={**recognized.loaders, **completed}), league
+    )
     if is_later:
         combined = complete_season(combined, last_season + 1)
     return Recognition(recognized, league, combined)

@@ -34,6 +34,13 @@ def test_recognized_players_have_their_builtin_war(builtin_rows, role, min_trial
     assert "built-in league" in " ".join(result.notes)
 
 
+def test_recognized_lines_need_no_minor_counts(builtin_rows, leaders):
+    lines = leaders.select("name", "ab", "h", "doubles", "triples", "hr", "bb")
+    rows = tt.compute_war(data=lines, player="Mike Trout").to_polars()
+    expected = builtin_rows.filter(player_id="troutmi01")["batting_runs"].item()
+    assert rows["batting_runs"].item() == pytest.approx(expected)
+
+
 def test_recognized_leaders_have_the_builtin_replacement_level(leaders):
     assert_frame_equal(
         tt.estimate_replacement_level(data=leaders.drop("player_id", "season")).to_polars(),

@@ -63,13 +63,21 @@ def _value_season(dataset: Dataset, role: str, projected: pl.DataFrame) -> pl.Se
     stints = load_stints(dataset, role, history.to_list(), is_forecast=True)
     baseline = derive_baseline(dataset, role, stints.filter(match_seasons(complete[-1:])))
     given = projected.select(
-        *_PLAYER_GROUP, "season", "position", "park_factor", *COUNTS[role], "^reported_woba$"
+        *_PLAYER_GROUP,
+        "season",
+        "position",
+        "park_factor",
+        *COUNTS[role],
+        "^(reported_woba|assigned_position)$",
     )
     lines = join_left(given, _summarize_history(stints, role), _PLAYER_GROUP)
     lines = lines.with_columns(pl.col("is_average_separate").fill_null(False))
     if role == "batting":
+        assigned = pl.coalesce("^assigned_position$", pl.lit(None, pl.String))
         lines = lines.with_columns(
-            pl.col("position_rate").fill_null(get_position_rate(pl.col("position"))),
+            position_rate=pl.coalesce(
+                get_position_rate(assigned), "position_rate", get_position_rate(pl.col("position"))
+            ),
             raw_fielding_runs=pl.col("fielding_rate") * pl.col("pa"),
         )
     else:

@@ -2,12 +2,13 @@
 
 Usage: python benchmarks/speed.py [--full] [SECTION ...], with sections from: history commands fits
 scaling. Without --full, the article's recipe runs on every tenth season and is scaled by its rows.
-Each measurement has its own process, and is the best of three.
+Each measurement has its own process, and is the best of three; for commands, only with --full.
 """
 
 import argparse
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -32,6 +33,7 @@ COMMANDS = {
     "war": "compute_war()",
     "project": "project_season()",
     "project --role pitching": "project_season(role='pitching')",
+    "auction": "compute_auction_values()",
     "backtest --season 2025": "run_backtest(season=2025)",
     "player troutmi01": "get_player_summary('troutmi01')",
     "player ohtansh01": "get_player_summary('ohtansh01')",
@@ -39,16 +41,17 @@ COMMANDS = {
     "report": "write_report()",
     "talent --season 1871-2025": "estimate_talent(season='1871-2025')",
     "replacement --season 1900-2025": "estimate_replacement_level(season='1900-2025')",
-    "war --season 1871-2025": "compute_war(season='1871-2025')",
-    "backtest": "run_backtest()",
+    "war --career": "compute_war(career=True)",
 }
 FILE_COMMANDS = ("stats", "talent", "spread", "simulate", "replacement", "war", "project")
-# The API is timed on loaded tables, with its caches of derived lines cleared.
+# The API is timed on loaded tables, with its caches of results and derived lines cleared.
 API_SCRIPT = """
 import time, truetalent as tt
+from truetalent.api.result_cache import remove_cache
 {setup}
 times = []
 for _ in range({count} + 1):
+    remove_cache()
     if {clear}:
         tt.load_dataset()._memos.clear()
     start = time.perf_counter()
@@ -58,10 +61,12 @@ print(times[0], min(times[1:]))
 """
 
 
-def time_process(*arguments, count=REPEAT_COUNT):
+def time_process(*arguments, count=REPEAT_COUNT, keeps_cache=False):
     """Return the best wall time in seconds, the peak memory in MB, and the last output."""
     times = []
     for _ in range(count):
+        if not keeps_cache:
+            shutil.rmtree("truetalent-cache", ignore_errors=True)
         start = time.perf_counter()
         with subprocess.Popen(
             [sys.executable, *arguments], stdout=subprocess.PIPE, stderr=subprocess.STDOUT
@@ -74,8 +79,8 @@ def time_process(*arguments, count=REPEAT_COUNT):
     return min(times), usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), output
 
 
-def time_command(command):
-    return time_process("-m", "truetalent", *shlex.split(command))[:2]
+def time_command(command, **options):
+    return time_process("-m", "truetalent", *shlex.split(command), **options)[:2]
 
 
 def time_call(call, setup="", count=REPEAT_COUNT, clear=True):
@@ -129,16 +134,18 @@ def report_history(options):
     print(f"The same, also loading the database: {first:.2f} s ({recipe / first:.0f}x)")
 
 
-def report_commands(_):
-    baseline = time_process("-c", "import numpy, polars, scipy.special")[0]
-    print(f"import truetalent: {time_process('-c', 'import truetalent')[0]:.2f} s")
-    print(f"Baseline, importing NumPy, Polars and scipy.special: {baseline:.2f} s")
-    print(f"{'Command':<40}{'Seconds':>8}{'Ratio':>7}{'MB':>6}{'API, s':>8}")
+def report_commands(options):
+    baseline = time_process("-c", "import numpy, polars", count=10)[0]
+    print(f"Baseline, importing NumPy and Polars: {baseline:.2f} s")
+    print(f"{'Command':<40}{'First, s':>9}{'Ratio':>7}{'MB':>6}{'Again, ratio':>14}{'API, s':>8}")
+    count = REPEAT_COUNT if options.full else 1
     for command, call in COMMANDS.items():
-        seconds, memory = time_command(command)
-        api = f"{time_call(call, count=2)[1]:.3f}" if call else "-"
+        seconds, memory = time_command(command, count=count)
+        again = time_command(command, count=count, keeps_cache=True)[0]
+        api = f"{time_call(call, count=1)[1]:.2f}" if call else "-"
         print(
-            f"{command:<40}{seconds:>8.2f}{seconds / baseline:>7.1f}{memory:>6.0f}{api:>8}",
+            f"{command:<40}{seconds:>9.2f}{seconds / baseline:>7.1f}{memory:>6.0f}"
+            f"{again / baseline:>14.1f}{api:>8}",
             flush=True,
         )
 
@@ -250,6 +257,7 @@ def main():
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as directory:
         os.chdir(directory)
+        os.environ["TRUETALENT_HOME"] = directory
         for name in options.sections or sections:
             print(f"\n== {name}", flush=True)
             sections[name](options)

@@ -80,13 +80,13 @@ def test_commands_agree_on_a_player(season, role, choice):
 
 
 def test_talent_war_removes_the_luck_that_talent_reports():
-    lines = tt.load_player_seasons(season=2019).frame.select("player_id", "woba_scale")
-    options = {
-        "data": tt.load_stats(season=2019).to_polars().drop("sb", "cs", "gidp"),
-        "min_trials": 100,
-    }
+    # Recognized major-leaguers would get the built-in league's fielding, which has luck too.
+    data = tt.load_stats(season=2019).to_polars().drop("sb", "cs", "gidp", "^.*_id$")
+    data = data.with_columns(name=pl.format("Batter {}", pl.row_index()))
+    lines = tt.load_player_seasons(data=data).frame.select("player_id", "woba_scale")
     war, talent = (
-        f(role="batting", **options).to_polars() for f in (tt.compute_war, tt.estimate_talent)
+        f(data=data, role="batting", min_trials=100).to_polars()
+        for f in (tt.compute_war, tt.estimate_talent)
     )
     rows = war.join(talent, on="player_id").join(lines, on="player_id")
     expected = rows["pa"] * rows["luck"] / rows["woba_scale"] / rows["runs_per_win"]

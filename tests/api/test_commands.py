@@ -137,7 +137,7 @@ def test_simulation_is_seeded():
 
 
 def test_teams_follow_palmer_and_tango():
-    rows = tt.estimate_team_talent(season=2013).to_polars()
+    rows = tt.estimate_team_talent(season=2013, method="palmer-tango").to_polars()
     weight = 1 - 0.25 / 162 / rows["observed"].var()
     assert rows["estimate"].to_numpy() == pytest.approx(
         0.5 + weight * (rows["observed"].to_numpy() - 0.5), abs=2e-4

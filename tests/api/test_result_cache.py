@@ -38,7 +38,9 @@ def test_second_call_is_read_and_equal(directory, calls, load_counted):
     assert actual.format_text() == expected.format_text()
 
 
-@pytest.mark.parametrize("damage", [lambda b: b"", lambda b: b[:-9], lambda b: b[:99] + b"?" + b[100:]])
+@pytest.mark.parametrize(
+    "damage", [lambda b: b"", lambda b: b[:-9], lambda b: b[:99] + b"?" + b[100:]]
+)
 def test_damaged_entry_is_recomputed(directory, calls, load_counted, damage):
     expected = load_counted()
     [path] = directory.iterdir()

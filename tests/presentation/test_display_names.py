@@ -43,3 +43,19 @@ def test_chart_follows_top_and_names_its_source():
     )
     assert len(list_row_labels(figure)) == 2
     assert any("Data: Lahman" in text.get_text() for text in figure.texts)
+
+
+def test_table_and_chart_follow_the_sort():
+    result = tt.estimate_talent(season=1997, sort="luck", min_trials=500)
+    assert "Luck" in result.format_text()
+    assert result.plot().axes[1].get_xlabel() == "Luck"
+    figure = tt.load_stats(season=1997, sort="hr").plot(top=2)
+    assert figure.axes[0].get_ylabel() == "HR"
+    assert {text.get_text() for text in figure.axes[0].texts} == {"Mark McGwire", "Ken Griffey Jr."}
+    assert len(list_row_labels(tt.compute_war(season=1997).plot(top=3))) == 3
+
+
+def test_few_innings_do_not_stretch_a_career_chart():
+    axes = tt.get_player_summary("Shohei Ohtani", role="pitching", season=2021).plot().axes[0]
+    assert axes.get_ylim()[1] < 6
+    assert "League average" in axes.get_legend_handles_labels()[1]

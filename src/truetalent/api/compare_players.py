@@ -1,5 +1,6 @@
 """`compare`: is the first player really better than the second?"""
 
+from truetalent.api.result_cache import cache_result
 from truetalent.api.selection import (
     list_roles,
     load_history,
@@ -22,6 +23,7 @@ from truetalent.talent.prior_files import PriorOption
 
 
 @document_parameters
+@cache_result
 def compare_players(
     first: str,
     second: str,

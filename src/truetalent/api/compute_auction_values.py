@@ -1,5 +1,6 @@
 """`auction`: what should I bid for him in my fantasy league?"""
 
+from truetalent.api.result_cache import cache_result
 from truetalent.api.selection import load_history, resolve_role
 from truetalent.data.row_filter import RowFilter
 from truetalent.options import (
@@ -30,6 +31,7 @@ from truetalent.value.auction.league_rules import (
 
 
 @document_parameters
+@cache_result
 def compute_auction_values(
     *,
     season: SeasonOption = None,

@@ -3,6 +3,7 @@
 import polars as pl
 
 from truetalent.api.baseline_option import load_baseline
+from truetalent.api.result_cache import cache_result
 from truetalent.api.selection import (
     imply_selection,
     list_roles,
@@ -36,6 +37,7 @@ from truetalent.value.war.valuation import WarOptions, add_talent_war, check_val
 
 
 @document_parameters
+@cache_result
 def compute_war(
     *,
     season: SeasonOption = None,

@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from truetalent.api.result_cache import remove_cache
 from truetalent.errors import InputError
 from truetalent.options import SeasonOption, describe_seasons, parse_seasons, refuse_options
 from truetalent.presentation.result import Result
@@ -27,6 +28,7 @@ def download_data(*, season: SeasonOption = None, remove: bool = False) -> Resul
     path = get_store_path()
     if remove:
         refuse_options("with `remove=True`", season=season)
+        remove_cache()
         return present_removal(path, was_present=remove_store(path))
     last_season = find_last_season(load_lahman_dataset())
     latest = max(date.today().year, last_season + 1)

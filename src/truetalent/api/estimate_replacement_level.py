@@ -1,6 +1,7 @@
 """`replacement`: where is replacement level, by each definition?"""
 
 from truetalent.api.baseline_option import load_baseline
+from truetalent.api.result_cache import cache_result
 from truetalent.api.selection import list_roles, load_history, resolve_role, resolve_seasons
 from truetalent.data.population import Population
 from truetalent.errors import InputError
@@ -31,6 +32,7 @@ from truetalent.value.war.reference_league import build_reference_league
 
 
 @document_parameters
+@cache_result
 def estimate_replacement_level(
     *,
     season: SeasonOption = None,

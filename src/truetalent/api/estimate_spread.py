@@ -1,5 +1,6 @@
 """`spread`: how much of a stat is talent, and after how many trials can it be trusted?"""
 
+from truetalent.api.result_cache import cache_result
 from truetalent.api.selection import list_roles, load_history, select_lines, select_shown
 from truetalent.data.row_filter import RowFilter
 from truetalent.options import DEFAULT_INTERVAL, Names, SeasonOption, check_interval
@@ -16,6 +17,7 @@ from truetalent.talent.prior_files import save_fitted_prior
 
 
 @document_parameters
+@cache_result
 def estimate_spread(
     *,
     stat: StatOption = None,

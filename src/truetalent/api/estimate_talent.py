@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from truetalent.api.result_cache import cache_result
 from truetalent.api.selection import (
     list_career_seasons,
     list_roles,
@@ -26,6 +27,7 @@ from truetalent.talent.prior_files import PriorOption, save_fitted_prior
 
 
 @document_parameters
+@cache_result
 def estimate_talent(
     *,
     stat: StatOption = None,

@@ -1,5 +1,6 @@
 """`teams`: which teams were lucky?"""
 
+from truetalent.api.result_cache import cache_result
 from truetalent.api.selection import load_history, resolve_seasons
 from truetalent.data.row_filter import RowFilter
 from truetalent.options import (
@@ -20,6 +21,7 @@ from truetalent.talent.teams import TEAM_METHODS, estimate_teams
 
 
 @document_parameters
+@cache_result
 def estimate_team_talent(
     *,
     season: SeasonOption = None,

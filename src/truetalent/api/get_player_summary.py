@@ -1,5 +1,6 @@
 """`player`: how good is he, and how sure are we?"""
 
+from truetalent.api.result_cache import cache_result
 from truetalent.api.selection import list_roles, load_history
 from truetalent.data.player_roles import identify_player, list_player_roles
 from truetalent.options import DEFAULT_INTERVAL, SeasonOption, check_interval
@@ -14,6 +15,7 @@ from truetalent.value.player_career import build_career
 
 
 @document_parameters
+@cache_result
 def get_player_summary(
     name: str,
     *,

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from truetalent.api.result_cache import cache_result
 from truetalent.api.selection import list_career_seasons, list_roles, load_history, select_lines
 from truetalent.data.row_filter import RowFilter
 from truetalent.options import Names, SeasonOption, check_integer
@@ -17,6 +18,7 @@ from truetalent.stats.support import StatOption, get_default_stat, match_recorde
 
 
 @document_parameters
+@cache_result
 def load_stats(
     *,
     season: SeasonOption = None,

@@ -1,5 +1,6 @@
 """`project`: what will he do next?"""
 
+from truetalent.api.result_cache import cache_result
 from truetalent.api.selection import imply_selection, list_roles, load_history, resolve_role
 from truetalent.data.row_filter import RowFilter
 from truetalent.options import (
@@ -27,6 +28,7 @@ from truetalent.value.projected_rows import ProjectionOptions, project_rows
 
 
 @document_parameters
+@cache_result
 def project_season(
     *,
     season: SeasonOption = None,

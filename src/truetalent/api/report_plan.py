@@ -21,6 +21,7 @@ from truetalent.presentation.report.leaderboard import Leaderboard
 from truetalent.presentation.report.talent_boards import list_talent_boards
 from truetalent.presentation.result import Result
 from truetalent.progress import track_progress
+from truetalent.providers.major_leaguers import Recognition
 from truetalent.roles import ROLES
 from truetalent.talent.estimator_options import EstimatorChoice
 from truetalent.talent.season_review import review_role
@@ -30,7 +31,10 @@ type BoardList = Sequence[Leaderboard]
 
 @dataclass(frozen=True)
 class ReportPlan:
-    """One season's report. `choices` has each role's estimator, and `get_war` calls `war`."""
+    """One season's report. `choices` has each role's estimator, and `get_war` calls `war`.
+
+    `is_partial` data is not a whole league, and `is_roster` data is a coach's own team.
+    """
 
     dataset: Dataset
     season: int | None
@@ -38,6 +42,8 @@ class ReportPlan:
     interval: float
     choices: dict[str, EstimatorChoice]
     get_war: Callable[..., Result]
+    recognition: Recognition | None
+    is_partial: bool
     is_roster: bool
 
     def _run(self, command: Callable[..., Result], **options: Any) -> Result:
@@ -46,7 +52,9 @@ class ReportPlan:
 
     def _list_talent(self, role: str) -> BoardList:
         lines = select_lines(self.dataset, [role], self.season, self.league)
-        review = review_role(lines, self.choices[role], self.interval, is_roster=self.is_roster)
+        choice = self.choices[role]
+        recognition = self.recognition if choice.is_fitted else None
+        review = review_role(lines, choice, self.interval, recognition, is_roster=self.is_roster)
         return list(list_talent_boards(review, is_roster=self.is_roster))
 
     def _list_war(self) -> BoardList:
@@ -86,7 +94,7 @@ class ReportPlan:
         yield "WAR", self._list_war
         for role in self.choices if self.season or not self.is_roster else ():
             yield f"{role} projections", partial(self._list_projections, role)
-        if self.is_roster:
+        if self.is_partial:
             return
         if len(self.choices) == len(ROLES):
             yield "auction values", self._list_prices

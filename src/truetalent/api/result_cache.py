@@ -46,7 +46,7 @@ def _identify_file(path: Path) -> tuple[Any, ...]:
 
 @cache
 def _identify_code() -> str:
-    """Return a text that changes with any file of the package, and with a library's installation."""
+    """Return what changes with any file of the package, or with a reinstalled library."""
     files = (p for p in Path(__file__).parents[1].rglob("*.*") if p.suffix != ".pyc")
     origins = (Path(spec.origin or "") for spec in map(find_spec, _LIBRARIES) if spec)
     return repr((sys.version, *map(_identify_file, (*sorted(files), *origins))))

@@ -1,5 +1,6 @@
 """`backtest`: why should I believe you?"""
 
+from truetalent.api.result_cache import cache_result
 from truetalent.api.selection import list_roles, load_history, resolve_role
 from truetalent.errors import InputError
 from truetalent.options import (
@@ -25,6 +26,7 @@ from truetalent.stats.support import StatOption, list_stat_names
 
 
 @document_parameters
+@cache_result
 def run_backtest(
     *,
     season: SeasonOption = None,

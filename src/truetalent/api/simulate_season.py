@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from truetalent.api.result_cache import cache_result
 from truetalent.api.selection import (
     list_roles,
     load_history,
@@ -35,6 +36,7 @@ from truetalent.talent.simulation import PLAYER_SEASON_LIMIT, replace_counts, si
 
 
 @document_parameters
+@cache_result
 def simulate_season(
     name: str | None = None,
     *,

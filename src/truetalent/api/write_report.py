@@ -24,6 +24,7 @@ from truetalent.providers.arguments import ColumnMap
 from truetalent.providers.sources import Data
 from truetalent.roles import ROLES
 from truetalent.talent.estimator_options import choose_estimator
+from truetalent.talent.partial_files import recognize_partial_file
 from truetalent.talent.prior_files import PriorOption
 
 _LINE_LIMIT = 20_000
@@ -55,6 +56,8 @@ def write_report(
         data, role, update, column, encoding, has_other_files=baseline is not None
     )
     path = check_output_path(output, _EXTENSIONS, (*dataset.paths, *choice.input_paths))
+    if recognition := recognize_partial_file(dataset):
+        dataset = recognition.dataset
     table_name = next(filter(dataset.has_table, (*ROLES, "teams")), "batting")
     check_one_season(seasons := resolve_seasons(dataset, season, table_name))
     stints = select_stints(dataset, table_name, seasons)
@@ -67,7 +70,10 @@ def write_report(
     roles = [name for name in roles if seasons[0] in dataset.list_seasons(name)]
     is_partial = bool(roles) and all(seasons[0] in find_partial_seasons(dataset, r) for r in roles)
     is_roster = (
-        is_partial and stints["team"].drop_nulls().n_unique() <= 1 and row_count <= _ROSTER_LIMIT
+        is_partial
+        and not recognition
+        and stints["team"].drop_nulls().n_unique() <= 1
+        and row_count <= _ROSTER_LIMIT
     )
     prior_role = choice.imply_stat(None, None)[0] or next(iter(roles), None)
     if prior is not None and prior_role not in roles:
@@ -80,7 +86,9 @@ def write_report(
         return result
 
     choices = {name: choice if name == prior_role else default for name in roles}
-    plan = ReportPlan(dataset, seasons[0], league, interval, choices, get_war, is_roster)
+    plan = ReportPlan(
+        dataset, seasons[0], league, interval, choices, get_war, recognition, is_partial, is_roster
+    )
     required = {"WAR": baseline, f"{prior_role} talent": prior or league}
     boards, omissions = plan.build_boards([name for name in required if required[name] is not None])
     page = render_report(dataset, seasons[0], boards, omissions, interval, is_roster=is_roster)

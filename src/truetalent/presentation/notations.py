@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from truetalent.presentation.sorting import resolve_sort_column
 from truetalent.presentation.text_table import Column
 from truetalent.roles import COUNTS, ROLES, get_count_label
 from truetalent.stats.registry import STATS
@@ -28,3 +29,13 @@ def describe_column(frame: pl.DataFrame, name: str, shown: Sequence[Column]) -> 
     if dtype.is_integer():
         return Column(name, label, "integer")
     return Column(name, label, "tenths" if base.endswith(("war", "runs", "ip")) else "number")
+
+
+def describe_sort_column(
+    frame: pl.DataFrame, sort: str | None, shown: Sequence[Column], drawn: Sequence[str]
+) -> Column | None:
+    """Return the numeric column that `sort` names, unless a chart has `drawn` it already."""
+    name = sort and resolve_sort_column(frame, sort)
+    if not name or name in (*drawn, "season") or not frame.schema[name].is_numeric():
+        return None
+    return describe_column(frame, name, shown)

@@ -4,7 +4,8 @@ import numpy as np
 import polars as pl
 
 from truetalent.arrays import FloatArray
-from truetalent.roles import OPTIONAL_COUNTS
+from truetalent.data.lines import compute_weighted_mean
+from truetalent.roles import OPTIONAL_COUNTS, PLAYING_TIME
 from truetalent.stats.formulas import Formula, Line
 from truetalent.stats.registry import STATS, Stat
 
@@ -76,3 +77,9 @@ def build_quality_sign(role: str) -> pl.Expr:
     """Return 1 where a higher value of the row's `stat` is better, else -1."""
     signs = {name: 1 if stat.higher_is_better else -1 for name, stat in STATS[role].items()}
     return pl.col("stat").replace_strict(signs)
+
+
+def build_average(stat: Stat) -> pl.Expr:
+    """Aggregate the lines' `stat`, weighted by its trials or else by playing time."""
+    weight = build_column(stat.trials).fill_null(pl.col(PLAYING_TIME[stat.role]))
+    return compute_weighted_mean(pl.col(stat.name), weight)

@@ -1,9 +1,17 @@
 """Where talent ranks: percentiles in a league, and how sure the order of a few players is."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
 from truetalent.stats.columns import build_quality_sign
+from truetalent.stats.player_seasons import PlayerSeasons
+from truetalent.stats.registry import Stat
+from truetalent.stats.support import is_supported
+from truetalent.talent.fit import TalentEstimator
+from truetalent.talent.members import select_reference_lines
 from truetalent.talent.posterior import Posterior
 
 # Percentiles rank a player among those with at least this share of the leader's trials.
@@ -18,6 +26,22 @@ def add_percentiles(rows: pl.DataFrame, role: str) -> pl.DataFrame:
     worse_count = quality.filter(is_peer).sort().search_sorted(quality, "left")
     share = worse_count / (is_peer.sum() - is_peer.cast(pl.UInt32))
     return rows.with_columns(percentile=100 * share.over("stat", "league_group").fill_nan(None))
+
+
+def estimate_percentiles(
+    estimator: TalentEstimator, peers: PlayerSeasons, stats: Sequence[Stat], interval: float
+) -> tuple[Posterior, pl.DataFrame]:
+    """Return the talent of one season's whole populations, and its rows with their percentiles.
+
+    A season in progress may list few players, so the season before joins the comparison.
+    """
+    posterior = estimator.fit(peers, stats).predict(peers)
+    rows, season = posterior.summarize_stats(interval), peers.frame["season"][0]
+    if (reference := select_reference_lines(peers)) is not peers.frame:
+        previous = replace(peers, frame=reference)
+        fit = estimator.fit(previous, [stat for stat in stats if is_supported(reference, stat)])
+        rows = pl.concat([rows, fit.predict(previous).summarize_stats(interval)])
+    return posterior, add_percentiles(rows, peers.role).filter(pl.col("season").eq_missing(season))
 
 
 def summarize_order(posterior: Posterior, interval: float) -> pl.DataFrame:

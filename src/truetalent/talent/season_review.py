@@ -2,18 +2,23 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
 import polars as pl
 
 from truetalent.data.lines import LINE_KEYS, join_left
 from truetalent.data.population import describe_leagues
 from truetalent.errors import InsufficientDataError, TrueTalentError
+from truetalent.providers.major_leaguers import Recognition
+from truetalent.stats.columns import build_average
 from truetalent.stats.player_seasons import PlayerSeasons, build_player_seasons
 from truetalent.stats.registry import Stat
 from truetalent.stats.support import StatOption, add_profile_stats, resolve_stats
 from truetalent.talent.estimator_options import EstimatorChoice
+from truetalent.talent.members import select_reference_lines
+from truetalent.talent.partial_files import embed_lines
 from truetalent.talent.posterior import Posterior
-from truetalent.talent.rankings import add_percentiles, summarize_order
+from truetalent.talent.rankings import estimate_percentiles, summarize_order
 
 _ESTIMATE_SCHEMA = dict.fromkeys(("estimate", "lower", "upper", "luck", "percentile"), pl.Float64)
 
@@ -22,13 +27,13 @@ _ESTIMATE_SCHEMA = dict.fromkeys(("estimate", "lower", "upper", "luck", "percent
 class RoleReview:
     """`rows` has every line of each stat, estimated or not. `careers` has the first stat's history.
 
-    `peers` names the leagues of each league group.
+    `leagues` has each league group's `name`, and its average of each stat.
     """
 
     stats: list[Stat]
     rows: dict[str, pl.DataFrame]
     careers: pl.DataFrame
-    peers: dict[str, str]
+    leagues: dict[str, dict[str, Any]]
     notes: tuple[str, ...]
 
 
@@ -40,7 +45,12 @@ def _estimate(
 
 
 def _estimate_careers(
-    choice: EstimatorChoice, lines: PlayerSeasons, shown: pl.DataFrame, stat: Stat, interval: float
+    choice: EstimatorChoice,
+    lines: PlayerSeasons,
+    shown: pl.DataFrame,
+    stat: Stat,
+    interval: float,
+    recognition: Recognition | None,
 ) -> pl.DataFrame:
     """Return the estimates of the `shown` players' earlier seasons."""
     is_shown = pl.col("player_id").is_in(shown["player_id"].implode())
@@ -49,8 +59,8 @@ def _estimate_careers(
     with suppress(InsufficientDataError):
         if len(seasons):
             population = replace(lines.population, seasons=tuple(seasons.sort()), leagues=())
-            earlier = build_player_seasons(lines.dataset, population)
-            own = earlier.frame.filter(is_shown, "is_in_role")
+            earlier, own = embed_lines(build_player_seasons(lines.dataset, population), recognition)
+            own = own.filter(is_shown, "is_in_role")
             return _estimate(choice, earlier, own, [stat]).summarize_stats(interval)
     return pl.DataFrame()
 
@@ -72,23 +82,29 @@ def _list_stats(
 
 
 def review_role(
-    lines: PlayerSeasons, choice: EstimatorChoice, interval: float, *, is_roster: bool
+    lines: PlayerSeasons,
+    choice: EstimatorChoice,
+    interval: float,
+    recognition: Recognition | None,
+    *,
+    is_roster: bool,
 ) -> RoleReview:
     """Estimate one season's `lines`. A roster keeps pitchers who bat, and gets its order."""
-    shown = lines.frame if is_roster else lines.frame.filter("is_in_role")
-    stats = _list_stats(choice, lines, shown, choice.imply_stat(None, None)[1])
-    keys, notes = [*LINE_KEYS, "stat"], tuple[str, ...]()
+    league, shown = embed_lines(lines, recognition)
+    shown = shown if is_roster or not shown["is_in_role"].any() else shown.filter("is_in_role")
+    peers, keys = league.select_peers(shown), [*LINE_KEYS, "stat"]
+    stats = _list_stats(choice, peers, shown, choice.imply_stat(None, None)[1])
     try:
-        posterior = _estimate(choice, lines, shown, stats)
+        posterior, estimates = estimate_percentiles(choice.estimator, peers, stats, interval)
     except InsufficientDataError as error:
         estimates = shown.clear().select(*LINE_KEYS, stat=pl.lit(""))
-        estimates, notes = estimates.hstack(pl.DataFrame(schema=_ESTIMATE_SCHEMA)), (str(error),)
-        careers = pl.DataFrame()
+        estimates = estimates.hstack(pl.DataFrame(schema=_ESTIMATE_SCHEMA))
+        careers, notes = pl.DataFrame(), [str(error)]
     else:
-        estimates = add_percentiles(posterior.summarize_stats(interval), lines.role)
-        earlier = _estimate_careers(choice, lines, shown, stats[0], interval)
-        careers = pl.concat([earlier, estimates.filter(stat=stats[0].name)], how="diagonal")
-        estimates, notes = estimates.select(*keys, *_ESTIMATE_SCHEMA), (*posterior.list_notes(),)
+        earlier = _estimate_careers(choice, lines, shown, stats[0], interval, recognition)
+        latest = estimates.filter(stat=stats[0].name).join(shown, on="player_id", how="semi")
+        careers, notes = pl.concat([earlier, latest], how="diagonal"), posterior.list_notes()
+        estimates = estimates.select(*keys, *_ESTIMATE_SCHEMA)
         if is_roster:
             estimates = estimates.hstack(summarize_order(posterior, interval))
     rows = {
@@ -97,6 +113,9 @@ def review_role(
         )
         for stat in stats
     }
-    groups = shown.partition_by("league_group", as_dict=True)
-    peers = {str(key[0]): describe_leagues(group) for key, group in groups.items()}
-    return RoleReview(stats, rows, careers, peers, notes)
+    leagues = {}
+    for (name,), group in peers.frame.partition_by("league_group", as_dict=True).items():
+        reference = select_reference_lines(replace(peers, frame=group))
+        averages = reference.select(**{stat.name: build_average(stat) for stat in stats})
+        leagues[str(name)] = averages.row(0, named=True) | {"name": describe_leagues(reference)}
+    return RoleReview(stats, rows, careers, leagues, tuple(notes))

@@ -17,14 +17,14 @@ from truetalent.options import SeasonOption, parse_seasons
 from truetalent.projection.forecast import HISTORY_SEASON_COUNT
 from truetalent.providers.major_leaguers import Recognition
 from truetalent.roles import COUNTS, PLAYING_TIME, ROLES
-from truetalent.stats.player_seasons import PlayerSeasons, build_player_seasons
+from truetalent.stats.columns import build_average
+from truetalent.stats.player_seasons import build_player_seasons
 from truetalent.stats.registry import STATS, Stat
 from truetalent.stats.support import StatOption, add_profile_stats, is_supported, resolve_stats
 from truetalent.talent.estimators import DefaultEstimator
-from truetalent.talent.members import select_reference_lines
 from truetalent.talent.partial_files import embed_lines
 from truetalent.talent.posterior import ESTIMATE_COLUMNS, Posterior
-from truetalent.talent.rankings import add_percentiles
+from truetalent.talent.rankings import estimate_percentiles
 from truetalent.value.projected_rows import ProjectionOptions, project_rows
 from truetalent.value.war.valuation import TALENT_COLUMNS, WarOptions, add_talent_war, value_seasons
 
@@ -36,12 +36,14 @@ class RoleCareer:
     """`rows` are his lines in one role, then any projection.
 
     `latest` has the estimates of his last season's league, and `ranks` his own among them.
+    `averages` has the league's `average` by season.
     """
 
     stat: Stat
     rows: pl.DataFrame
     latest: Posterior | None
     ranks: pl.DataFrame | None
+    averages: pl.DataFrame
     notes: tuple[str, ...]
 
 
@@ -60,29 +62,6 @@ def _list_seasons(
     if latest is None or latest - (career[-1] or 0) >= HISTORY_SEASON_COUNT:
         return career, None
     return career, latest + (latest != dataset.season_in_progress)
-
-
-def _rank_stats(
-    lines: PlayerSeasons,
-    last: pl.DataFrame,
-    stats: Sequence[Stat],
-    estimator: DefaultEstimator,
-    interval: float,
-) -> tuple[Posterior, pl.DataFrame]:
-    """Return his last league's talent, and his own rows with percentiles among the regulars."""
-    peers, season = lines.select_peers(last), last["season"][0]
-    posterior = estimator.fit(peers, stats).predict(peers)
-    rows = posterior.summarize_stats(interval)
-    if season is not None and season == lines.dataset.season_in_progress:
-        previous = replace(peers, frame=select_reference_lines(peers))
-        if previous.frame is not peers.frame:
-            supported = [stat for stat in stats if is_supported(previous.frame, stat)]
-            fit = estimator.fit(previous, supported)
-            rows = pl.concat([rows, fit.predict(previous).summarize_stats(interval)])
-    is_own = pl.col("player_id") == last["player_id"][0]
-    is_current = pl.col("season").eq_missing(season)
-    ranks = add_percentiles(rows.filter(~is_own | is_current), lines.role)
-    return posterior, ranks.filter(is_own).drop("league_group")
 
 
 def _build_role_career(
@@ -127,16 +106,22 @@ def _build_role_career(
         *(*IDENTITY_COLUMNS, "role", "is_projection", "age", "position", *COUNTS[role]),
         *(*STATS[role], "stat", *values, *EXTERNAL_IDENTIFIERS, "war"),
     )
-    last, latest, ranks = (
-        own.unique("season", keep="first", maintain_order=True).tail(1),
-        None,
-        None,
-    )
+    first_lines = own.unique("season", keep="first", maintain_order=True)
+    last, latest, ranks = first_lines.tail(1), None, None
     # The career's own fit has already noted that such a season is skipped.
     with suppress(InsufficientDataError):
         if supported := [s for s in add_profile_stats(last, stats) if is_supported(last, s)]:
-            latest, ranks = _rank_stats(lines, last, supported, estimator, interval)
-    return RoleCareer(stats[0], rows, latest, ranks, tuple(notes))
+            latest, ranks = estimate_percentiles(
+                estimator, lines.select_peers(last), supported, interval
+            )
+            ranks = ranks.filter(player_id=player_id).drop("league_group")
+
+    averages = (
+        lines.select_peers(first_lines)
+        .frame.group_by("season")
+        .agg(average=build_average(stats[0]))
+    )
+    return RoleCareer(stats[0], rows, latest, ranks, averages.sort("season"), tuple(notes))
 
 
 def build_career(

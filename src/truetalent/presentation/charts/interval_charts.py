@@ -7,6 +7,7 @@ import polars as pl
 
 from truetalent.presentation.charts.canvas import Canvas
 from truetalent.presentation.charts.style import BLUE, GREY, ORANGE, format_axis, shorten_label
+from truetalent.presentation.text_table import Column, format_value
 
 _ROW_LIMIT = 30
 
@@ -30,17 +31,30 @@ def draw_ranked_intervals(
     title: str,
     subtitle: str,
     estimate_label: str = "Talent estimate",
+    bars: Column | None = None,
 ) -> None:
-    """Draw each panel's first rows."""
+    """Draw each panel's first rows and, beside a single panel, the column `bars` of its rows."""
     limit, row_count = (
         canvas.get_row_limit(max(_ROW_LIMIT // len(panels), 10)),
         max(panel.rows.height for panel in panels),
     )
     if row_count > limit:
         subtitle = f"First {limit} of {row_count:,} rows. {subtitle}"
-    all_axes = canvas.add_panels(
-        (8, 1.4 + len(panels) * (0.7 + 0.23 * min(row_count, limit))), len(panels)
-    )
+    size = (8, 1.6 + len(panels) * (0.7 + 0.23 * min(row_count, limit)))
+    if bars is None or len(panels) > 1:
+        all_axes = canvas.add_panels(size, len(panels))
+    else:
+        *all_axes, side = canvas.add_panels((10, size[1]), 2, 2, sharey=True)
+        values = panels[0].rows[bars.name].head(limit)
+        container = side.barh(range(len(values)), values.fill_null(0), 0.65, color=ORANGE)
+        side.bar_label(
+            container, [format_value(v, bars.notation) for v in values], padding=3, size=8
+        )
+        side.axvline(0, color=GREY, linewidth=1)
+        side.use_sticky_edges = False
+        side.set(xlabel=bars.label, xmargin=0.15)
+        side.tick_params(axis="y", length=0, labelleft=False)
+        format_axis(side.xaxis, bars.notation)
     for axes, (all_rows, axis_label, notation, reference) in zip(all_axes, panels, strict=True):
         rows = all_rows.head(limit)
         positions = range(rows.height)

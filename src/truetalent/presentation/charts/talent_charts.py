@@ -24,7 +24,7 @@ _VISIBLE_PERCENTILES = (0.5, 99.5)
 
 
 def draw_rates_by_trials(
-    canvas: Canvas, *, rows: pl.DataFrame, stat: StatStyle, title: str
+    canvas: Canvas, *, rows: pl.DataFrame, stat: StatStyle, average: float | None, title: str
 ) -> None:
     """Draw each line's stat against its playing time, labelling the best and worst regulars."""
     is_batting = stat.role == "batting"
@@ -46,7 +46,11 @@ def draw_rates_by_trials(
         mew=0,
         rasterized=rows.height > 5000,
     )
-    notable = pl.concat([regulars.head(6), regulars.tail(3)]).unique(maintain_order=True)
+    worst = regulars.tail(0 if canvas.top or average is None else 3)
+    notable = pl.concat([regulars.head(canvas.get_row_limit(6)), worst]).unique(maintain_order=True)
+    if average is not None:
+        axes.axhline(average, color=GREY, linestyle="--", linewidth=1, label="League average")
+        axes.legend(loc="lower right")
     axes.plot(notable["x"], notable["y"], "o", color=ORANGE, ms=5)
     if len(visible) and (margin := 0.06 * np.ptp(visible)):
         axes.set_ylim(visible.min() - margin, visible.max() + margin)
@@ -54,7 +58,9 @@ def draw_rates_by_trials(
     format_axis(axes.yaxis, stat.notation)
     canvas.add_titles(
         title,
-        "One point per player. Luck widens the spread at left, where extreme values are cut off.",
+        "One point per player."
+        if average is None
+        else "One point per player. Luck widens the spread at left, where extremes are cut off.",
     )
     label_points(axes, notable["label"].to_list(), notable.select("x", "y").rows())
 

@@ -44,9 +44,10 @@ def _draw_components(axes: Axes, rows: pl.DataFrame, has_wins: bool) -> None:
 def draw_war(canvas: Canvas, *, rows: pl.DataFrame, title: str, interval_label: str) -> None:
     """Draw the first rows' components and, beside them, their talent WAR."""
     has_wins = rows["war"].count() > 0
-    subtitle = f"First {_ROW_LIMIT} of {rows.height:,} rows. " if rows.height > _ROW_LIMIT else ""
+    limit = canvas.get_row_limit(_ROW_LIMIT)
+    subtitle = f"First {limit} of {rows.height:,} rows. " if rows.height > limit else ""
     subtitle += "Components left of zero are below average."
-    rows = rows.head(_ROW_LIMIT)
+    rows = rows.head(limit)
     positions = range(rows.height)
     has_talent = rows["talent_war"].count() > 0
     panels = canvas.add_panels(

@@ -4,12 +4,10 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from truetalent.data.lines import compute_weighted_mean
 from truetalent.presentation.report.leaderboard import Leaderboard
 from truetalent.presentation.results.shared_columns import build_count_column
 from truetalent.presentation.text_table import Column, format_value
 from truetalent.roles import PLAYER_NOUNS, PLAYING_TIME
-from truetalent.stats.columns import build_column
 from truetalent.stats.registry import Stat
 from truetalent.talent.season_review import RoleReview
 
@@ -32,10 +30,6 @@ def _build_stat_board(review: RoleReview, stat: Stat, *, is_roster: bool) -> Lea
     time = PLAYING_TIME[stat.role]
     if "best_rank" in rows:
         rows = rows.with_columns(ranks=pl.format("{} to {}", "best_rank", "worst_rank"))
-    average = compute_weighted_mean(
-        pl.col("observed"), build_column(stat.trials).fill_null(pl.col(time))
-    )
-    averages = dict(rows.group_by("league_group").agg(average).rows())
     explanation = (
         "True level is what each would average over a very long season. Where two bars overlap, "
         "either player could be the better one."
@@ -44,7 +38,7 @@ def _build_stat_board(review: RoleReview, stat: Stat, *, is_roster: bool) -> Lea
     )
     if not (has_estimates := rows["estimate"].count() > 0):
         explanation = f"There are too few {noun} to tell their level from their luck."
-    elif len(review.peers) > 1:
+    elif len(review.leagues) > 1:
         explanation += " Each player is measured against his own league."
     return Leaderboard(
         section=noun.capitalize(),
@@ -58,10 +52,10 @@ def _build_stat_board(review: RoleReview, stat: Stat, *, is_roster: bool) -> Lea
         time=time if rows[time].count() else None,
         groups={
             group: {
-                "name": "this team" if is_roster else f"{leagues} {noun}".strip(),
-                "average": format_value(averages[group], stat.notation),
+                "name": "this team" if is_roster else f"{league['name']} {noun}".strip(),
+                "average": format_value(league[stat.name], stat.notation),
             }
-            for group, leagues in sorted(review.peers.items())
+            for group, league in sorted(review.leagues.items())
         },
         notes=() if is_roster else review.notes,
         role=stat.role,

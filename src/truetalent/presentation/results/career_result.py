@@ -11,6 +11,7 @@ from truetalent.options import describe_interval, describe_seasons, join_title
 from truetalent.presentation.charts.canvas import Chart
 from truetalent.presentation.charts.career_charts import draw_career
 from truetalent.presentation.charts.style import StatStyle
+from truetalent.presentation.display_names import build_display_name
 from truetalent.presentation.result import Result
 from truetalent.presentation.results.shared_columns import (
     LUCK_COLUMNS,
@@ -94,13 +95,17 @@ def present_career(
     """Return a player's rows `frame`, with one or two tables for each of his `careers`."""
     played = frame.filter(is_projection=False)
     name, player_id = (
-        careers[0].rows.filter(is_projection=False).select("name", "player_id").row(-1)
+        careers[0]
+        .rows.filter(is_projection=False)
+        .select(build_display_name(), "player_id")
+        .row(-1)
     )
     basis = "Estimates use the whole career" if look_ahead else "No estimate uses a later season"
     chart = partial(
         draw_career,
         rows=frame,
         stats=[StatStyle.from_stat(career.stat) for career in careers],
+        averages=[career.averages for career in careers],
         title=f"{name}: observed and true talent",
         subtitle=f"{basis}. Bands are {describe_interval(interval)}.",
     )

@@ -5,6 +5,7 @@ from functools import partial
 
 from truetalent.options import describe_interval, describe_seasons, join_title
 from truetalent.presentation.charts.talent_charts import draw_posteriors
+from truetalent.presentation.display_names import build_display_name
 from truetalent.presentation.result import Result
 from truetalent.presentation.results.shared_columns import add_stat_labels
 from truetalent.presentation.text_table import Column
@@ -22,7 +23,10 @@ def present_comparison(sides: Sequence[Posterior], interval: float, park_adjust:
     role, both = estimates[0].stat.role, Posterior(sides[0].estimates + sides[1].estimates)
     first, second = (side.summarize_stats(interval, park_adjust=park_adjust) for side in sides)
     rows = compare_estimates(first, second, role, interval)
-    labels = [f"{e.lines['name'][0]} {describe_seasons([e.season])}".strip() for e in estimates]
+    labels = [
+        f"{e.lines.select(build_display_name()).item()} {describe_seasons([e.season])}".strip()
+        for e in estimates
+    ]
     title = join_title(f"{labels[0]} against {labels[1]}", "park-adjusted" if park_adjust else "")
     display, names = (
         add_stat_labels(rows, role),

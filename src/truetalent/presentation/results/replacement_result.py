@@ -64,6 +64,7 @@ def present_levels(
     source = describe_leagues(request.stints) or request.dataset.source
     return Result(
         frame=rows,
+        sort=sort,
         display_frame=rows if sort else sort_rows(rows, "season:desc", "season"),
         title=f"{title} ({describe_interval(request.interval)})",
         columns=(

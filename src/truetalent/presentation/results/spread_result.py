@@ -53,6 +53,7 @@ def present_spread(
     labels = ("SD obs.", "SD luck", "SD talent", "Lower", "Upper")
     return Result(
         frame=rows,
+        sort=sort,
         display_frame=display,
         title=f"{title} ({basis})",
         columns=(

@@ -9,6 +9,7 @@ from truetalent.data.schema import EXTERNAL_IDENTIFIERS, IDENTITY_COLUMNS
 from truetalent.options import describe_seasons, join_title
 from truetalent.presentation.charts.style import StatStyle
 from truetalent.presentation.charts.talent_charts import draw_rates_by_trials
+from truetalent.presentation.notations import describe_sort_column
 from truetalent.presentation.result import Result
 from truetalent.presentation.results.shared_columns import (
     PLAYER_COLUMN,
@@ -22,6 +23,7 @@ from truetalent.presentation.sorting import list_lower_is_better, sort_rows
 from truetalent.presentation.text_table import Column
 from truetalent.roles import COUNTS, PLAYING_TIME, get_other_role
 from truetalent.stats.career_lines import CAREER_COLUMNS
+from truetalent.stats.columns import build_average
 from truetalent.stats.player_seasons import PlayerSeasons
 from truetalent.stats.registry import STATS, Stat
 from truetalent.stats.support import describe_definition, get_default_stat
@@ -38,6 +40,19 @@ def list_line_columns(seasons: Collection[int | None], span: str) -> tuple[Colum
             Column("season", "To", "integer"),
         )
     return PLAYER_COLUMN, build_season_column(seasons), TEAM_COLUMN
+
+
+def _choose_chart_stat(
+    lines: PlayerSeasons, stat: Stat, sorted_column: Column | None
+) -> tuple[StatStyle, float | None]:
+    """Return what the rows are sorted by or else `stat`, and a rate's average in the league."""
+    if sorted_column is not None:
+        name, label, notation = sorted_column.name, sorted_column.label, sorted_column.notation
+        if name not in STATS[lines.role]:
+            return StatStyle(name, lines.role, label, notation, higher_is_better=True), None
+        stat = STATS[lines.role][name]
+    average = lines.frame.filter("is_in_role").select(build_average(stat)).item()
+    return StatStyle.from_stat(stat), average
 
 
 def present_stats(
@@ -64,6 +79,9 @@ def present_stats(
     )
     requested, other_role = stats or [get_default_stat(lines.frame, role)], get_other_role(role)
     shown = dict.fromkeys((*(STATS[role][name] for name in _SHOWN_STATS[role]), *requested))
+    style, average = _choose_chart_stat(
+        lines, requested[0], describe_sort_column(rows, sort, (), [PLAYING_TIME[role]])
+    )
     has_other_role = not dataset.is_builtin and dataset.has_table(other_role)
     return Result(
         frame=rows,
@@ -78,8 +96,9 @@ def present_stats(
         chart=partial(
             draw_rates_by_trials,
             rows=rows.with_columns(build_row_label(() if span else seasons)),
-            stat=StatStyle.from_stat(requested[0]),
-            title=join_title(f"{requested[0].label} by playing time", describe_seasons(seasons)),
+            stat=style,
+            average=average,
+            title=join_title(f"{style.label} by playing time", describe_seasons(seasons)),
         ),
         notes=(
             *dataset.reading_log,

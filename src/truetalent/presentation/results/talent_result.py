@@ -8,6 +8,7 @@ import polars as pl
 
 from truetalent.options import describe_interval, describe_seasons, join_title
 from truetalent.presentation.charts.interval_charts import IntervalPanel, draw_ranked_intervals
+from truetalent.presentation.notations import describe_sort_column
 from truetalent.presentation.result import Result
 from truetalent.presentation.results.shared_columns import build_estimate_columns, build_row_label
 from truetalent.presentation.results.stats_result import list_line_columns
@@ -95,7 +96,13 @@ def present_talent(
         for s, part in parts.items()
     ]
     chart = partial(
-        draw_ranked_intervals, panels=panels, title=title, subtitle=f"Estimates with {basis}."
+        draw_ranked_intervals,
+        panels=panels,
+        title=title,
+        subtitle=f"Estimates with {basis}.",
+        bars=describe_sort_column(
+            rows, sort, build_estimate_columns(stats[0].notation), ESTIMATE_COLUMNS
+        ),
     )
     leading = (*list_line_columns(seasons, span), Column("trials", "Trials", "integer"))
     tables = {

@@ -9,6 +9,7 @@ from truetalent.data.dataset import Dataset
 from truetalent.data.population import describe_leagues
 from truetalent.options import describe_interval, describe_seasons, join_title
 from truetalent.presentation.charts.interval_charts import IntervalPanel, draw_ranked_intervals
+from truetalent.presentation.notations import describe_sort_column
 from truetalent.presentation.result import Result
 from truetalent.presentation.results.shared_columns import (
     build_estimate_columns,
@@ -55,6 +56,13 @@ def present_teams(
         join_title("Team talent and luck", describe_seasons(seasons)),
         build_row_label(seasons),
     )
+    luck = [
+        Column("win_luck", "Wins above what runs imply", "tenths"),
+        Column("run_luck", "Runs above Base Runs", "integer"),
+    ]
+    bars = describe_sort_column(shown, sort, luck, ESTIMATE_COLUMNS) or next(
+        (c for c in luck if shown[c.name].count()), None
+    )
     method = ", ".join(rows["method"].drop_nulls().unique().sort())
     if has_estimates:
         panel = IntervalPanel(
@@ -84,7 +92,7 @@ def present_teams(
             Column("home_multiplier", "Home", "decimal", is_optional=True),
             Column("neutral_odds", "Odds", "decimal", is_optional=True),
         ),
-        chart=partial(draw_ranked_intervals, panels=[panel], title=title, **texts),
+        chart=partial(draw_ranked_intervals, panels=[panel], title=title, bars=bars, **texts),
         notes=(
             *_describe_spread(rows),
             *(text for name, text in _LUCK_NOTES.items() if rows[name].count()),

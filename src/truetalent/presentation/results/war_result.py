@@ -140,6 +140,7 @@ def present_war(
         population = f"{describe_leagues(rows)} players, each league on its own baseline"
     return Result(
         frame=rows,
+        sort=sort,
         title=title,
         columns=_list_columns(rows, sort, len(seasons)),
         chart=partial(

@@ -12,7 +12,7 @@ from truetalent.arrays import FloatArray
 from truetalent.errors import InputError
 
 # A NumPy array or, for many rows and groups, a SciPy CSR array.
-type Design = Any
+type PriorDesign = Any
 
 _GROUP_LIMIT, _DENSE_CELL_LIMIT = 100, 200_000
 
@@ -75,7 +75,9 @@ def encode_covariates(
     return columns
 
 
-def build_design_matrix(columns: Sequence[FloatArray], covariates: Sequence[Covariate]) -> Design:
+def build_design_matrix(
+    columns: Sequence[FloatArray], covariates: Sequence[Covariate]
+) -> PriorDesign:
     """Return an intercept and the encoded `columns`; a single row if there are none."""
     if not columns:
         return np.ones((1, 1))
@@ -93,12 +95,12 @@ def build_design_matrix(columns: Sequence[FloatArray], covariates: Sequence[Cova
     return scipy.sparse.csr_array((values.ravel(), indexes.ravel(), pointers), (shape[0], width))
 
 
-def _get_entries(design: Design) -> list[Any]:
+def _get_entries(design: PriorDesign) -> list[Any]:
     """Return a sparse design's values and column indexes, of which every row has equally many."""
     return [part.reshape(design.shape[0], -1) for part in (design.data, design.indices)]
 
 
-def compute_predictor_variances(design: Design, covariance: FloatArray) -> FloatArray:
+def compute_predictor_variances(design: PriorDesign, covariance: FloatArray) -> FloatArray:
     """Return the variance of each row's product with coefficients that have `covariance`."""
     if isinstance(design, np.ndarray):
         return np.asarray(np.vecdot(design @ covariance, design))
@@ -110,7 +112,7 @@ def compute_predictor_variances(design: Design, covariance: FloatArray) -> Float
     return np.asarray(sum(terms))
 
 
-def compute_gram_matrix(design: Design, weights: FloatArray) -> FloatArray:
+def compute_gram_matrix(design: PriorDesign, weights: FloatArray) -> FloatArray:
     """Return the sum of the rows' outer products, times `weights`."""
     if isinstance(design, np.ndarray):
         return np.asarray(design.T * weights @ design)

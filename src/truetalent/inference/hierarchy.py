@@ -13,7 +13,11 @@ import scipy
 
 from truetalent.arrays import FloatArray, IntArray
 from truetalent.errors import ConvergenceError
-from truetalent.inference.covariates import Design, compute_gram_matrix, compute_predictor_variances
+from truetalent.inference.covariates import (
+    PriorDesign,
+    compute_gram_matrix,
+    compute_predictor_variances,
+)
 from truetalent.inference.newton import maximize_batch
 
 _NODE_COUNT, _ROUND_LIMIT = 16, 15
@@ -37,7 +41,7 @@ class DistinctRows:
     is_binomial: bool
     values: FloatArray
     sizes: FloatArray
-    design: Design
+    design: PriorDesign
     multiplicity: FloatArray
     spread_limit: float
     ridge: FloatArray

@@ -3,6 +3,7 @@
 import json
 import re
 
+import polars as pl
 import pytest
 from leagues import simulate_league
 
@@ -69,3 +70,23 @@ def test_report_never_replaces_its_baseline(tmp_path):
     with pytest.raises(tt.InputError, match="input"):
         tt.write_report(path, data=league.head(12), baseline=path)
     assert path.read_text(encoding="utf-8") == content
+
+
+def test_season_in_progress_is_ranked_among_the_last_ones_players(tmp_path):
+    counts = {
+        "g": 40,
+        "pa": 170,
+        "ab": 140,
+        "h": 45,
+        "2b": 8,
+        "3b": 0,
+        "hr": 12,
+        "bb": 28,
+        "so": 40,
+    }
+    update = pl.DataFrame({"name": ["Aaron Judge", "Nick Allen"], "season": 2026, **counts})
+    report = read_report(tt.write_report(tmp_path / "report.html", update=update, role="batting"))
+    ranks = tt.get_player_summary("judgeaa01", update=update).details["batting_latest"].frame
+    [(_, cells)] = find_lines(report, "Batters", "judgeaa01")
+    assert cells["percentile"] == format_value(ranks["percentile"][0], "integer")
+    assert find_lines(report, "Projections", "judgeaa01")

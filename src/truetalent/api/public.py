@@ -34,6 +34,7 @@ from truetalent.providers.sources import load_dataset
 from truetalent.roles import EVENT_NAMES
 from truetalent.stats.player_seasons import PlayerSeasons
 from truetalent.stats.registry import Stat, register_stat
+from truetalent.talent.adaptive_estimator import AdaptiveEstimator
 from truetalent.talent.estimators import (
     BetaBinomialEstimator,
     BirnbaumEstimator,
@@ -53,6 +54,7 @@ from truetalent.talent.prior_files import read_prior, write_prior
 __all__ = [
     "DAUB_PRIOR",
     "EVENT_NAMES",
+    "AdaptiveEstimator",
     "BetaBinomialEstimator",
     "BirnbaumEstimator",
     "ConvergenceError",

@@ -14,7 +14,7 @@ from truetalent.api.project_season import project_season
 from truetalent.api.selection import select_lines
 from truetalent.data.dataset import Dataset
 from truetalent.data.lines import select_stints
-from truetalent.errors import InsufficientDataError
+from truetalent.errors import InputError, InsufficientDataError
 from truetalent.options import Names
 from truetalent.presentation.report import result_boards
 from truetalent.presentation.report.leaderboard import Leaderboard
@@ -98,7 +98,8 @@ class ReportPlan:
             return
         if len(self.choices) == len(ROLES):
             yield "auction values", self._list_prices
-        yield "teams", self._list_teams
+        if self.season is None or self.season != self.dataset.season_in_progress:
+            yield "teams", self._list_teams
         for role in self.choices:
             yield f"{role} spread of talent", partial(self._list_spread, role)
             yield f"{role} replacement level", partial(self._list_levels, role)
@@ -112,7 +113,7 @@ class ReportPlan:
             for subject, future in track_progress(futures, "Building the report"):
                 try:
                     boards += future.result()
-                except InsufficientDataError as error:
+                except (InputError, InsufficientDataError) as error:
                     if subject in required:
                         raise
                     omissions.append(f"Left out, {subject}: {error}")

@@ -52,12 +52,10 @@ def write_report(
     """Write one season's self-contained HTML report to `output`, and return its path."""
     check_interval(interval)
     choice = choose_estimator(None, prior=prior, look_ahead=look_ahead or prior is not None)
-    dataset = load_history(
-        data, role, update, column, encoding, has_other_files=baseline is not None
-    )
-    path = check_output_path(output, _EXTENSIONS, (*dataset.paths, *choice.input_paths))
-    if recognition := recognize_partial_file(dataset):
-        dataset = recognition.dataset
+    given = load_history(data, role, update, column, encoding, has_other_files=baseline is not None)
+    path = check_output_path(output, _EXTENSIONS, (*given.paths, *choice.input_paths))
+    recognition = recognize_partial_file(given)
+    dataset = recognition.dataset if recognition else given
     table_name = next(filter(dataset.has_table, (*ROLES, "teams")), "batting")
     check_one_season(seasons := resolve_seasons(dataset, season, table_name))
     stints = select_stints(dataset, table_name, seasons)
@@ -69,6 +67,7 @@ def write_report(
     roles = [resolve_role(dataset, list_roles(role, None))] if role else ROLES
     roles = [name for name in roles if seasons[0] in dataset.list_seasons(name)]
     is_partial = bool(roles) and all(seasons[0] in find_partial_seasons(dataset, r) for r in roles)
+    is_partial |= recognition is not None
     is_roster = (
         is_partial
         and not recognition
@@ -81,6 +80,7 @@ def write_report(
     default = choose_estimator(None, look_ahead=look_ahead)
 
     def get_war(**options: Any) -> Result:
+        options["data"] = given
         result = compute_war(role=role, baseline=baseline, look_ahead=look_ahead, **options)
         check_output_path(path, _EXTENSIONS, result.input_paths)
         return result

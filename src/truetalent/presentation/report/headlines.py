@@ -69,7 +69,9 @@ def _describe_best(board: Leaderboard, noun: str) -> Iterator[Headline]:
 def _describe_luck(board: Leaderboard) -> Iterator[Headline]:
     regulars = board.rows.filter(board.match_regulars())
     for adjective, is_reversed in (("luckiest", False), ("unluckiest", True)):
-        for row in _select_best(board, "luck", regulars, is_reversed=is_reversed):
+        is_positive = ("luck" in board.ascending) == is_reversed
+        rows = regulars.filter(pl.col("luck") > 0 if is_positive else pl.col("luck") < 0)
+        for row in _select_best(board, "luck", rows, is_reversed=is_reversed):
             text = (
                 f"was the {adjective} regular: a {board.label} of {row['observed']}, "
                 f"from a true level of {row['estimate']}."

@@ -35,7 +35,10 @@ function createPicture() {
 }
 
 function createPreview(board, title, isReversed = false) {
-  const rows = sortRows(board, filterRows(board, {}), board.key, isReversed);
+  const sign = findColumn(board, board.key)?.isAscending === isReversed ? 1 : -1;
+  const isListed = (row) => board.section !== "Luck" || sign * row.cells.luck.value > 0;
+  const rows = sortRows(board, filterRows(board, {}).filter(isListed), board.key, isReversed);
+  if (!rows.length) return null;
   const state = { section: board.section, table: board.label, reverse: isReversed && "1" };
   const shown = report.isRoster ? rows : rows.slice(0, PREVIEW_ROW_COUNT);
   return createElement(

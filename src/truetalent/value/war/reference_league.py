@@ -45,7 +45,8 @@ class ReferenceLeague:
         current = self.dataset.season_in_progress
         if current is None or current not in seasons:
             return {season: season for season in seasons}
-        previous = max(year for year in self.league.list_seasons() if year and year < current)
+        earlier = (year for year in self.league.list_seasons() if year and year < current)
+        previous = max(earlier, default=current)
         return {season: previous if season == current else season for season in seasons}
 
     def check_seasons(self, seasons: Collection[int | None]) -> None:

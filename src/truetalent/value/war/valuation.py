@@ -129,7 +129,7 @@ def _identify_rows(dataset: Dataset, valued: Mapping[str, pl.DataFrame]) -> pl.D
             )
         )
     return (
-        pl.concat(frames)
+        pl.concat(frames, how="vertical_relaxed")
         .sort("is_main_role", descending=True, maintain_order=True)
         .group_by(PLAYER_SEASON)
         .agg(pl.exclude("is_main_role").first(ignore_nulls=True))
@@ -202,7 +202,7 @@ def _load_skill_history(valuation: Valuation, known: pl.DataFrame) -> pl.DataFra
         covered = reference.labels.keys() & reference.dataset.list_seasons("batting")
         if seasons := candidates & covered:
             frames.append(sum_skills(_value_role(reference, "batting", seasons, WarOptions())[0]))
-    return pl.concat(frames).unique(PLAYER_SEASON, keep="first")
+    return pl.concat(frames, how="vertical_relaxed").unique(PLAYER_SEASON, keep="first")
 
 
 def _sum_skill_luck(valuation: Valuation, known: pl.DataFrame) -> pl.DataFrame:

@@ -2,7 +2,9 @@
 
 import io
 import json
+import sqlite3
 import zipfile
+from contextlib import closing
 
 import pandas as pd
 import polars as pl
@@ -10,6 +12,7 @@ import pytest
 import xlsxwriter
 
 from truetalent.errors import InputError
+from truetalent.providers.generic_table import read_table
 from truetalent.providers.parsing.limits import LIMITS
 from truetalent.providers.sources import load_dataset
 
@@ -167,6 +170,76 @@ def test_sparse_workbook_is_refused_by_its_grid(read_lines):
         sheet.write(200_000, 1000, 1)
     with pytest.raises(InputError, match="cells"):
         read_lines(buffer.getvalue())
+
+
+@pytest.mark.parametrize("code", ["#REF!", "#VALUE!", "#NAME?"])
+@pytest.mark.parametrize("columns", [[2], [1, 2]])
+def test_error_cell_is_refused(read_lines, code, columns):
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer, {"in_memory": True}) as workbook:
+        sheet = workbook.add_worksheet()
+        for index, row in enumerate([["Name", "AB", "H"], ["A", 9, 3], ["B", 8, 2]]):
+            sheet.write_row(index + 1, 1, row)
+        for column in columns:
+            sheet.write_formula(3, column + 1, "=Z1", None, code)
+    with pytest.raises(InputError, match=f"row 4, column '(AB|H)': '{code[:-1]}"):
+        read_lines(buffer.getvalue())
+
+
+def test_not_available_is_not_zero_where_blanks_are(read_lines):
+    lines = read_lines("Name,AB,H,HR\nA,9,3,#N/A\nB,9,3,\nC,9,3,1")
+    assert lines["hr"].to_list() == [None, 0, 1]
+
+
+def test_workbook_numbers_keep_their_precision(write_file):
+    values = [1.5e-10, 0.1234567890123456, -2e-30, 5.0]
+    path = write_file(build_workbook({"Data": [["Name", "Mean"], *(["A", v] for v in values)]}))
+    assert read_table(path, required=["Mean"]).frame["Mean"].to_list() == values
+
+
+def test_json_values_of_mixed_types_survive(write_file):
+    records = [{"n": 1, "id": 10**30, "*": 1}, {"n": 2.5, "id": 1, "*": [1, "é"]}]
+    frame = read_table(write_file(json.dumps(records)), required=["n"]).frame
+    assert frame.rows() == [(1, str(10**30), "1"), (2.5, "1", '[1, "é"]')]
+
+
+def test_html_spans_footnotes_and_hidden_text(read_lines):
+    content = """<table><tr><td><table>
+        <tr><th rowspan=2>Team<th rowspan=2>Name<th colspan=2>Pitching
+        <tr><th>IP<th>H
+        <tr><td rowspan=2>X<td><span style="DISPLAY: none">1, P</span>Pitcher<br>1
+            <td>400<sup>1</sup><td><span class=sortkey>0</span>90<style>a{}</style>
+        <tr><td>Pitcher 2<sup>[a]</sup><td>6<sup>1</sup>⁄<sub>3</sub><td><i hidden>7</i>5²
+    </table></table>"""
+    assert read_lines(content, "pitching").select("team", "name", "outs", "h").rows() == [
+        ("X", "Pitcher 1", 1200, 90),
+        ("X", "Pitcher 2", 19, 5),
+    ]
+
+
+def test_guessed_encoding_is_stated(write_file):
+    path = write_file(CLEAN.encode("cp1252"))
+    assert "read as cp1252" in load_dataset(path).notes[0]
+    assert "read as cp1252" in read_table(path, required=["H"]).log[0]
+    assert "read as" not in str(load_dataset(path, encoding="cp1252").notes)
+    assert "read as" not in str(load_dataset(write_file(CLEAN)).notes)
+
+
+def test_row_limit_excludes_the_header(read_lines, monkeypatch):
+    monkeypatch.setitem(LIMITS, "rows", 2)
+    assert read_lines(CLEAN).height == 2
+
+
+def test_wal_database_is_read_without_writing_beside_it(tmp_path):
+    path = tmp_path / "a #1?.db"
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(
+            "PRAGMA journal_mode=WAL; CREATE TABLE Batting (playerID, yearID, AB, H);"
+            "INSERT INTO Batting VALUES ('a01', 2024, 9, 3);"
+        )
+        assert load_dataset(path).get_table("batting")["h"].to_list() == [3]
+    assert load_dataset(path).get_table("batting")["h"].to_list() == [3]
+    assert list(tmp_path.iterdir()) == [path]
 
 
 def test_corrupt_parquet_prints_no_panic(write_file, capfd):

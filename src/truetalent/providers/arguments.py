@@ -60,4 +60,4 @@ def label_sources(data: Sources) -> Iterator[tuple[int | None, Source]]:
 def list_paths(data: Sources | None) -> list[Path]:
     """Return the files among `data`."""
     sources = () if data is None else label_sources(data)
-    return [source for _, source in sources if isinstance(source, Path)]
+    return [source for _, source in sources if isinstance(source, Path) and source.is_absolute()]

@@ -28,7 +28,9 @@ def read_table(
     tables = read_tables(source, score_header, encoding)
     table = max(tables, key=lambda candidate: score_header(candidate.headers))
     indexes = [table.find_column(name) for name in required]
-    table = table.add_log(*(f"Skipped {other.source}." for other in tables if other is not table))
+    table = table.add_log(
+        *table.notes, *(f"Skipped {other.source}." for other in tables if other is not table)
+    )
     # A typed source, such as a frame, has no footer.
     if all(dtype == pl.String for dtype in table.cells.dtypes):
         table = _drop_totals(_drop_notes(table), indexes)

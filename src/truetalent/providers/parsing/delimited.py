@@ -45,7 +45,7 @@ def split_cells(text: str, separator: str, source: str) -> tuple[pl.DataFrame, p
     count = pl.first().str.count_matches(separator, literal=True) + 1
     cell_counts = pl.scan_lines(unquoted).select(count).collect(engine="streaming").to_series()
     column_count = max(cell_counts.top_k(1), default=1)
-    check_shape(source, len(cell_counts), column_count)
+    check_shape(source, len(cell_counts) - 1, column_count, len(content))
     # Polars takes the width from the first row, which may be a title.
     header = separator.join(map(str, range(column_count)))
     content = b"\n".join((header.encode(), content, b""))

@@ -10,6 +10,7 @@ import polars as pl
 from truetalent.errors import InputError
 from truetalent.providers.arguments import Source
 from truetalent.providers.parsing.delimited import HEADER_SEARCH_ROWS, HeaderScorer
+from truetalent.providers.parsing.limits import check_size
 from truetalent.providers.parsing.numbers import NUMERIC_CELL, detect_decimal_comma
 from truetalent.providers.parsing.sheets import Sheet, read_sheets
 from truetalent.providers.parsing.source_table import SourceTable, describe_rows
@@ -25,7 +26,10 @@ def read_tables(
 ) -> list[SourceTable]:
     """Return the tables of a file or frame: at least one, and each with at least one row."""
     sheets = read_sheets(source, score_header, encoding)
-    tables = [table for sheet in sheets for table in split_sheet(sheet, score_header)]
+    tables: list[SourceTable] = []
+    for sheet in sheets:
+        tables += (replace(table, notes=sheet.notes) for table in split_sheet(sheet, score_header))
+        check_size(sheet.source, len(tables), "tables")
     if not (tables := [table for table in tables if table.cells.height]):
         name = sheets[0].source if len(sheets) == 1 else source
         raise InputError(f"{name} has no rows of data. Give a header row and rows beneath it.")
@@ -46,6 +50,7 @@ def split_sheet(sheet: Sheet, score_header: HeaderScorer) -> list[SourceTable]:
     cells = sheet.cells.select(pl.all().str.strip_chars().replace("", None))
     sheet = replace(sheet, cells=cells)
     starts, repeats = _find_headers(cells, score_header)
+    check_size(sheet.source, len(starts), "tables")
     tables = []
     for start, end in pairwise([*starts, cells.height]):
         headers = _get_row(cells, start)

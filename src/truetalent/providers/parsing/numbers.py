@@ -7,7 +7,7 @@ import re
 
 import polars as pl
 
-NUMERIC_CELL = r"^[-+−($€£\s]*[.,]?[0-9][0-9.,'\s]*[%)]?$"
+NUMERIC_CELL = r"^[-+−($€£\s]*[.,]?[0-9][0-9.,'\s]*([%)]|[eE][-+][0-9]+)?$"
 DASH_CELL = r"^[$€£]?\s*[-–—−－]$"
 _MISSING_CELL = r"(?i)^([-–—−－.?$€£\s]*|#?n/?a|n\.a\.|nan|null|none|<na>|\\N|#div/0!)$"
 _GROUPED = r"^[-+]?[1-9][0-9]{{0,2}}([{0}][0-9]{{3}})+({1}[0-9]*)?$"
@@ -19,6 +19,8 @@ _DECIMAL = (
 _DECIMAL_COMMA, _DECIMAL_POINT = _DECIMAL.format(",", r"\."), _DECIMAL.format(r"\.", ",")
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _THIRDS = r"^(?:([0-9]+)[\s+-]*)??([012])[/⁄]3$"
+# Normalization would turn a superscript into one more digit.
+_FOOTNOTE = "[⁰¹²³⁴-⁹]+$"
 _CELL = pl.col("cell")
 
 
@@ -58,7 +60,8 @@ def parse_numbers(cells: pl.Series, has_decimal_comma: bool = False) -> pl.Serie
 
 def _parse_formatted_numbers(cells: pl.Series, has_decimal_comma: bool) -> pl.Series:
     text = (
-        cells.str.normalize("NFKC")
+        cells.str.replace(_FOOTNOTE, "")
+        .str.normalize("NFKC")
         .str.replace_all(r"""^['=]|["$€£¥₩]""", "")
         .str.replace("[−–]", "-")
         .str.strip_chars()
@@ -86,6 +89,7 @@ def parse_outs(cells: pl.Series, *, is_projection: bool = False) -> pl.Series:
     """
     text = (
         cells.cast(pl.String)
+        .str.replace(_FOOTNOTE, "")
         .str.replace(r"([⅓⅔])", " $1")
         .str.normalize("NFKC")
         .str.replace(r"^([0-9]+)\s+([.,][12])$", "$1$2")

@@ -10,7 +10,14 @@ import polars as pl
 from truetalent.data.dataset import Dataset
 from truetalent.data.schema import EXTERNAL_IDENTIFIERS, SCHEMAS, conform_table
 from truetalent.errors import InputError
-from truetalent.providers.arguments import ColumnMap, Source, Sources, label_sources
+from truetalent.providers.arguments import (
+    STANDARD_INPUT,
+    ColumnMap,
+    Source,
+    Sources,
+    label_sources,
+    list_paths,
+)
 from truetalent.providers.parsing.headers import read_tables
 from truetalent.providers.parsing.source_table import SourceTable
 from truetalent.providers.recognition.aliases import count_known_headers, normalize_header
@@ -57,9 +64,13 @@ class _Reading:
     log: list[str] = field(default_factory=list)
 
     def add_source(self, source: Source, season: int | None) -> None:
-        database = open_database(source, self.encoding) if isinstance(source, Path) else None
+        database = (
+            open_database(source, self.encoding)
+            if isinstance(source, Path) and source.is_absolute()
+            else None
+        )
         if database is None:
-            self.paths += [source] if isinstance(source, Path) else []
+            self.paths += list_paths(source)
             self.add_tables(read_source_tables(source, self.column_map, self.encoding), season)
             return
         self.log.append(f"{source}: Lahman database with {', '.join(sorted(database))}.")
@@ -104,6 +115,7 @@ def read_dataset(
             reading.log.append(f"Skipped {names[key]}: given twice.")
             continue
         names[key] = source.name if isinstance(source, Path) else "data frame"
+        names[key] = "standard input" if source is STANDARD_INPUT else names[key]
         reading.add_source(source, season)
     description = ", ".join(dict.fromkeys(names.values()))
     for name, header in reading.column_map.items():

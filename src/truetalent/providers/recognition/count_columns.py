@@ -83,7 +83,7 @@ def resolve_blanks(
     for field in fields:
         column = counts[field]
         is_blank = (dashes[field] & (column == 0)).fill_null(False) | (
-            column.is_null() & (not has_zeros)
+            table.get_text(layout[field]).str.contains(r"^\W*$").fill_null(True) & (not has_zeros)
         )
         if not is_blank.any() or column.null_count() == len(column):
             continue

@@ -1,5 +1,6 @@
 """The Lahman database as a directory, as a SQLite file, or as single tables."""
 
+import re
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
@@ -77,8 +78,13 @@ def _read_file(path: Path, encoding: str | None) -> SourceTable:
 
 
 def _run_query(path: Path, query: str) -> tuple[list[str], list[tuple[str, ...]]]:
+    # A WAL database needs a writable directory unless immutable, which would ignore a pending log.
+    has_log = any(Path(f"{path.resolve()}-{suffix}").exists() for suffix in ("wal", "journal"))
+    # SQLite accepts a UNC path's server only within the path, after an empty authority.
+    uri = re.sub("^file://(?!/)", "file:////", path.as_uri())
+    uri += f"?mode=ro&immutable={int(not has_log)}"
     try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
+        with closing(sqlite3.connect(uri, uri=True)) as connection:
             cursor = connection.execute(query)
             return [column[0] for column in cursor.description], cursor.fetchall()
     except sqlite3.Error as error:

@@ -19,7 +19,7 @@ _COUNT_FIELDS = {*OUTCOME_FIELDS, *TIME_FIELDS["batting"], *TIME_FIELDS["pitchin
 _COUNT_FIELDS |= {"wins", "record"}
 _ADDITIVE_FIELDS = ("pa", "ab", "outs", "bf", "h", "bb", "so", "wins")
 # A glossary cell such as "1B=Singles" starts with a digit too.
-_COUNT_CELL = r"^\W*[\d⅓⅔][^=]*$|^\w{3}-\d+$"
+_COUNT_CELL = r"^\W*[\d⅓⅔][^=]*$|^\w{3}-\d+$|^#(REF|VALUE|NAME|NUM|NULL)"
 # An unlabelled row this many times larger than any labelled one is a total.
 _SUBTOTAL_RATIO = 2
 # With fewer rows, one player can equal the sum of the others by chance.

@@ -24,6 +24,8 @@ import polars as pl
 import xlsxwriter
 
 from truetalent.errors import TrueTalentError
+from truetalent.providers.downloads.plays import parse_plays
+from truetalent.providers.downloads.refresh import _PARSE_ERRORS
 from truetalent.providers.generic_table import read_table
 from truetalent.providers.sources import load_dataset
 
@@ -36,6 +38,19 @@ RECORDS = [dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]]
 VALUES = ["", "-1", "0", "1e400", "9" * 30, "NaN", "XFD1048576", "A0", "e", "s", "b", "\\ud800"]
 VALUES += ["null", "true", "[]", "{}", '{"a":[{}]}', '"', "<", "&#0;", "99999", "é"]
 MARKUP = ["<table>", "</table>", "<tr>", "<td rowspan=9>", "<td colspan=99999>", "<sup>", "<!--"]
+EVENT_FILE = """id,BBB202404010
+info,visteam,AAA
+info,hometeam,BBB
+info,site,BBB01
+info,date,2024/04/01
+start,batt001,"Batter 1",0,1,8
+start,pitc001,"Pitcher 1",0,0,1
+start,pitc002,"Pitcher 2",1,0,1
+play,1,0,batt001,12,BCFX,S7/L.1-2
+sub,pitc003,"Pitcher 3",1,0,1
+play,2,0,batt001,02,CSS,K
+data,er,pitc002,0
+"""
 
 
 def build_workbook(edit=lambda name, markup: markup):
@@ -117,6 +132,18 @@ def generate_json(generator):
         yield mutate_text(json.dumps({"stats": [{"player": r} for r in RECORDS]}), generator)
 
 
+def generate_event_files(generator):
+    while True:
+        yield mutate_text(EVENT_FILE, generator, [",", "\n", "play", "sub", "K+SB2", "(", "\0"])
+
+
+def read_event_file(path):
+    try:
+        return f"{parse_plays(path.read_bytes()).height} plays"
+    except (TrueTalentError, *_PARSE_ERRORS) as error:
+        return str(error)
+
+
 def read_file(path):
     try:
         outcome = f"{load_dataset(path).get_table('batting').height} lines"
@@ -133,6 +160,7 @@ CASES = {
     "workbook": (generate_workbooks, read_file),
     "html": (generate_html, read_file),
     "json": (generate_json, read_file),
+    "retrosheet": (generate_event_files, read_event_file),
 }
 
 

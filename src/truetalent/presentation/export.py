@@ -148,7 +148,7 @@ def add_rows_sheet(workbook: Any, frame: pl.DataFrame, name: str | None = None) 
     columns = [parts[0] for parts in fitted] + [part for parts in fitted for part in parts[1:]]
     sheet, names = add_worksheet(workbook, name), [column.name for column in columns]
     for index, column in enumerate(columns):
-        texts = [] if column.dtype.is_float() else column.head(_SAMPLE_ROWS).drop_nulls()
+        texts: Any = [] if column.dtype.is_float() else column.head(_SAMPLE_ROWS).drop_nulls()
         # The filter's button takes three characters of the header.
         width = max(len(column.name) + 3, 8, *(len(str(text)) + 1 for text in texts))
         style = workbook.add_format({"num_format": _choose_number_format(column)})

@@ -43,7 +43,7 @@ class Relation:
             left=_compile_formula(self.left, values), right=_compile_formula(self.right, values)
         )
         if self.operator == "<=":
-            is_violated = pl.when(_LEFT > 0).then(_LEFT > _RIGHT)
+            is_violated: pl.Expr = pl.when(_LEFT > 0).then(_LEFT > _RIGHT)
             return sides.with_columns(is_violated=is_violated, misfit=is_violated.cast(pl.Float64))
         # A rate of 0 may be a placeholder.
         gap = pl.when(_RIGHT > 0).then((_LEFT - _RIGHT).abs())

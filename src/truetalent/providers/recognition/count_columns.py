@@ -109,7 +109,7 @@ def resolve_blanks(
 
 def read_rates(table: SourceTable, layout: Layout) -> dict[str, pl.Series]:
     """Return the table's own rates, as fractions and per nine innings."""
-    rates = {}
+    rates: dict[str, pl.Series] = {}
     for field, index in layout.items():
         if field in _SHORT_GAME_RATES:
             name, innings = _SHORT_GAME_RATES[field]

@@ -181,7 +181,7 @@ def _confirm_counts(
     values, confirmed = pl.DataFrame(columns | read_rates(table, layout)), dict(candidates)
     for field in fields:
         keys = {index: normalize_header(table.headers[index]) for index in candidates[field]}
-        misfits = {}
+        misfits: dict[int, float] = {}
         for index in keys:
             is_ambiguous = split_role_affix(table.headers[index])[1] in RULES["ambiguous_headers"]
             if keys[layout[field]] in mapped or (len({*keys.values()}) == 1 and not is_ambiguous):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import polars as pl
 import pytest
 
@@ -130,3 +132,61 @@ def test_extra_columns_are_kept():
     update = pl.DataFrame({"Name": ["Steven Kwan"], "wOBA": 0.35, "xwOBA": 0.33} | COUNTS)
     rows = apply_update(tt.load_dataset(), update).get_table("batting").filter(season=2026)
     assert rows.select("reported_woba", "xwoba").rows() == [(0.35, 0.33)]
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [("Kiké Hernández", "hernaen02"), ("Aaron Judge NYY - OF", "judgeaa01")],
+)
+def test_nickname_and_decorated_name_match(name, expected):
+    assert match_rows(Name=[name])[0] == [expected]
+
+
+def test_ages_of_a_later_date_match_and_are_corrected():
+    names = ["Carson Kelly", "Ian Happ", "Aaron Judge", "Steven Kwan", "Batter 1"]
+    update = pl.DataFrame({"Name": names, "Season": 2023, "Age": [30, 29, 33, 27, 25]} | COUNTS)
+    rows = apply_update(tt.load_dataset(), update).get_table("batting").filter(season=2023)
+    assert rows["player_id"].to_list()[:4] == ["kellyca02", "happia01", "judgeaa01", "kwanst01"]
+    assert rows["age"].to_list() == [28, 28, 31, 25, 23]
+
+
+def test_rotowire_file_matches(shared_directory):
+    path = shared_directory / "samples/set2/rotowire_batting_2023.csv"
+    rows = apply_update(tt.load_dataset(), {2023: path}).get_table("batting").filter(season=2023)
+    known = tt.load_dataset().get_table("batting").filter(season=2023)
+    assert rows["player_id"].is_in(known["player_id"].implode()).mean() > 0.99
+
+
+@pytest.mark.parametrize("columns", [{}, {"Team": "NYY", "Pos": "SS"}])
+def test_namesake_in_another_role_is_ambiguous(columns):
+    player_ids, notes = match_rows(Name=["Tarik Skubal"], **columns)
+    assert player_ids == ["tarik-skubal"]
+    assert "Ambiguous" in notes
+
+
+def test_other_team_is_listed_only_for_the_player_concerned():
+    update = pl.DataFrame({"Name": ["Steven Kwan", "Batter 1"], "Team": "SF"} | COUNTS)
+    dataset = apply_update(tt.load_dataset(), update)
+    rows = dataset.get_table("batting").filter(season=2026)
+    assert rows.select("player_id", "team", "league").row(0) == ("kwanst01", "SFN", "NL")
+    notes = " ".join(tt.get_player_summary("Steven Kwan", data=dataset).notes)
+    assert "the team differs: Steven Kwan." in notes
+    assert "Batter 1" not in notes
+    assert "Kwan" not in " ".join(dataset.select_player_notes("judgeaa01").notes)
+
+
+@pytest.mark.parametrize("columns", [{}, {"Pos": "OF"}])
+def test_player_keeps_his_position_and_team(columns):
+    update = pl.DataFrame({"Name": ["Aaron Judge"]} | columns | COUNTS)
+    rows = apply_update(tt.load_dataset(), update).get_table("batting").filter(season=2026)
+    assert rows.select("position", "team", "league").rows() == [("RF", "NYA", "AL")]
+
+
+@pytest.mark.parametrize("column", ["MLBAMID", "IDfg", "PlayerId"])
+def test_numeric_identifier_tells_namesakes_apart(column):
+    builtin = tt.load_dataset()
+    identifier = pl.when(player_id="muncyma02").then(pl.lit("123456"))
+    people = builtin.get_table("people").with_columns(mlbam_id=identifier, fangraphs_id=identifier)
+    history = replace(builtin, loaders={**builtin.loaders, "people": lambda: people})
+    dataset = apply_update(history, pl.DataFrame({"Name": ["Max Muncy"], column: 123456} | COUNTS))
+    assert dataset.get_table("batting").filter(season=2026)["player_id"].to_list() == ["muncyma02"]

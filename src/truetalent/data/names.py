@@ -54,17 +54,17 @@ def pair_by_last_name(queries: pl.DataFrame, players: pl.DataFrame) -> pl.DataFr
     """Join two results of `add_name_parts` where the last names agree and no initial differs.
 
     Repeated columns of `players` get the suffix `_known`. `has_first_name` flags a first name
-    that equals the player's usual or legal one, or is a nickname of the usual one.
+    that equals the player's usual or legal one, or `is_nickname` of the usual one.
     """
     first_name = pl.col("first_name")
+    pair = pl.format("{} {}", first_name, "first_name_known")
     return (
         queries.join(players, on="last_name", suffix="_known", maintain_order="left_right")
         .filter((pl.col("middle_initial") == pl.col("middle_initial_known")).fill_null(True))
+        .with_columns(is_nickname=pair.is_in(_NICKNAME_PAIRS).fill_null(False))
         .with_columns(
             has_first_name=first_name.eq_missing(pl.col("first_name_known"))
             | first_name.eq_missing(pl.col("legal_first_name_known"))
-            | pl.format("{} {}", first_name, "first_name_known")
-            .is_in(_NICKNAME_PAIRS)
-            .fill_null(False)
+            | pl.col("is_nickname")
         )
     )

@@ -109,7 +109,8 @@ def _pair_variants(entries: pl.DataFrame, recent: pl.DataFrame) -> pl.DataFrame:
     has_initial = first.head(1) == known_first.head(1)
     has_prefix = known_first.starts_with(first.head(_PREFIX_LENGTH))
     is_confirmed = _HAS_TEAM | has_age
-    is_similar = known_first.starts_with(first.head(_LEGAL_PREFIX_LENGTH)) & pl.col("has_role")
+    has_legal_prefix = known_first.starts_with(first.head(_LEGAL_PREFIX_LENGTH))
+    is_similar = (has_legal_prefix | pl.col("is_nickname")) & pl.col("has_role")
     is_variant = pl.col("has_first_name") & (is_similar | is_confirmed)
     is_only_initial = has_initial & (has_initial.sum().over("_entry") == 1)
     is_abbreviation = is_only_initial & ((has_prefix & is_confirmed) | (_HAS_TEAM & has_age))

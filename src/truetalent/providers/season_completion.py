@@ -1,5 +1,6 @@
 """A dataset's last season with what its columns imply, and its imputed counterpart."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -12,18 +13,26 @@ from truetalent.data.population import Population
 from truetalent.data.schema import conform_table
 from truetalent.providers.prior_rates import RecentHistory
 from truetalent.providers.unrecorded_counts import CompletedRows, complete_rows
-from truetalent.roles import COUNTS, ROLES, get_count_label
+from truetalent.roles import COUNTS, PLAY_COUNTS, ROLES, get_count_label
 from truetalent.stats.player_seasons import build_player_seasons
 
 _PRIOR_SEASON_COUNT = 4
+_PA_PARTS = ("ab", "bb", "hbp", "sh", "sf")
+_SUMMED_PA_NOTE = r"Derived from other columns: .*\bPA = AB\b"
 
 
 def _complete_role(dataset: Dataset, role: str, season: int) -> CompletedRows | None:
     rows = dataset.get_table(role).filter(season=season)
     seasons = [year for year in dataset.list_seasons(role) if year and year < season]
     last = dataset.get_table(role).filter(pl.col("season").is_in(seasons[-1:]))
-    if not any(rows[n].has_nulls() and 2 * last[n].count() > last.height for n in COUNTS[role]):
+    names = {*COUNTS[role]} - {*PLAY_COUNTS}
+    if not any(rows[n].has_nulls() and 2 * last[n].count() > last.height for n in names):
         return None
+    if role == "batting" and any(re.match(_SUMMED_PA_NOTE, note) for note in dataset.notes):
+        # The reader's sum omits the parts that are unrecorded.
+        is_sum = pl.col("pa") == pl.sum_horizontal(_PA_PARTS)
+        lacks_part = pl.any_horizontal(pl.col(_PA_PARTS).is_null())
+        rows = rows.with_columns(pa=pl.when(~(is_sum & lacks_part)).then("pa"))
     population = Population(role, tuple(seasons[-_PRIOR_SEASON_COUNT:]))
     lines = build_player_seasons(dataset, population).filter(pl.col("is_default_league")).frame
     return complete_rows(RecentHistory(lines, add_role_flags(dataset, rows, role)), role)

@@ -38,7 +38,6 @@ _RULES: Mapping[str, tuple[tuple[str, Formula, float], ...]] = {
     ),
 }
 _INTEGER_COUNTS = ("g", "gs", "pa", "bf", "outs")
-_PA_PARTS = ("ab", "bb", "hbp", "sh", "sf")
 # Rates determine a count if they leave less than this share of its Poisson variance.
 _DETERMINED_VARIANCE = 0.4
 # OPS reaches 5 for a batter who only hits home runs.
@@ -65,13 +64,6 @@ def check_rates(rows: pl.DataFrame, role: str, source: str) -> None:
                 f"{source}: the {stat.label} of {name!r}, {value:g}, is impossible. "
                 "Correct the cell."
             )
-
-
-def _discard_summed_pa(rows: pl.DataFrame) -> pl.DataFrame:
-    """Null a `pa` that the reader summed from only some of its parts."""
-    is_sum = (pl.col("pa") == pl.sum_horizontal(_PA_PARTS)).all()
-    lacks_part = pl.any_horizontal(pl.col(_PA_PARTS).is_null())
-    return rows.with_columns(pa=pl.when(~(is_sum & lacks_part)).then("pa"))
 
 
 def _fill_nulls(rows: pl.DataFrame, counts: NamedArrays, *, is_rounded: bool) -> pl.DataFrame:
@@ -121,8 +113,7 @@ def _limit_games(
 def complete_rows(history: RecentHistory, role: str) -> CompletedRows:
     """Complete `history.rows`, except in the counts that `history.lines` lack too."""
     rows, lines = history.rows, history.lines
-    rows = _discard_summed_pa(rows) if role == "batting" else rows
-    imputation = infer_events(RecentHistory(lines, rows), role)
+    imputation = infer_events(history, role)
     counts = {name: imputation.mean @ values for name, values in imputation.increments.items()}
     imputed = _fill_nulls(rows, counts, is_rounded=False)
     for name, exposure, prior_exposure in _RULES[role]:

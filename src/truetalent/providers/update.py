@@ -12,7 +12,7 @@ from truetalent.providers.season_completion import complete_season
 from truetalent.providers.sources import Data, load_dataset
 from truetalent.providers.unrecorded_counts import check_rates
 from truetalent.providers.update_identity import link_update
-from truetalent.roles import COUNTS
+from truetalent.roles import COUNTS, PLAY_COUNTS
 
 _REFERENCE_SEASON_COUNT = 3
 _TIME_COUNTS = {"batting": ("pa", "ab"), "pitching": ("outs", "bf")}
@@ -46,11 +46,10 @@ def _is_finished(history: Dataset, rows: pl.DataFrame, role: str, season: int) -
 def _restore_stints(history: Dataset, rows: pl.DataFrame, role: str, season: int) -> pl.DataFrame:
     """Replace a player's rows with the history's stints of `season`, if they have equal totals."""
     stints = history.get_table(role).filter(season=season)
-    given, known = (
-        frame.group_by("player_id").agg(pl.sum(*COUNTS[role])) for frame in (rows, stints)
-    )
+    names = [name for name in COUNTS[role] if name not in PLAY_COUNTS]
+    given, known = (frame.group_by("player_id").agg(pl.sum(*names)) for frame in (rows, stints))
     equal = given.join(known, on=given.columns, how="semi")["player_id"]
-    if any(stints[name].count() and not rows[name].count() for name in COUNTS[role]):
+    if any(stints[name].count() and not rows[name].count() for name in names):
         return rows
     is_equal = pl.col("player_id").is_in(equal.implode())
     return pl.concat([stints.filter(is_equal), rows.filter(~is_equal)], how="diagonal_relaxed")

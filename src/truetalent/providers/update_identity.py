@@ -38,17 +38,24 @@ def _convert_teams(history: Dataset, rows: pl.DataFrame, season: int) -> pl.Data
     return rows.with_columns(team.replace(codes), league=pl.coalesce(league, "league"))
 
 
-def _summarize_players(history: Dataset, roles: Sequence[str], last_season: int) -> pl.DataFrame:
+def _summarize_players(
+    history: Dataset, roles: Sequence[str], season: int, *, is_finished: bool
+) -> pl.DataFrame:
     """Return each recent player's last team, league and position, and his `_birth_season`."""
-    seasons = range(last_season - _CARRIED_SEASON_COUNT, last_season + 1)
+    seasons = range(season - _CARRIED_SEASON_COUNT, season + 1)
     lines = pl.concat(
         build_lines(history, select_stints(history, role, seasons), role).select(
             "player_id", "season", "team", "league", "position"
         )
         for role in sorted(ROLES, key=roles.__contains__)
     )
+    # Of a season that is replayed in part, only who its new pitchers are is kept.
+    is_known = (pl.col("season") < season) | is_finished
+    is_new_pitcher = (pl.col("position") == "P") & (pl.min("season").over("player_id") == season)
     latest = (
-        lines.sort("season", maintain_order=True)
+        lines.filter(is_known | is_new_pitcher)
+        .with_columns(pl.when(is_known).then(pl.col("team", "league")))
+        .sort("season", maintain_order=True)
         .group_by("player_id")
         .agg(pl.col("team", "league", "position").last(ignore_nulls=True))
         .with_columns(pl.col("team", "league").str.extract("([^/]*)$"))
@@ -117,7 +124,7 @@ def link_update(
     """Return the rows of `roles` in `season`, and the newcomers' rows of "people"."""
     is_labelled = any(update.list_seasons())
     matched_season = season if is_labelled else infer_season(update, history) or season
-    players = _summarize_players(history, roles, season if is_finished else season - 1)
+    players = _summarize_players(history, roles, season, is_finished=is_finished)
     # A newcomer's identifier must not be that of someone in the history.
     taken = pl.concat([players["player_id"], history.get_table("people")["player_id"]])
     is_taken = pl.col("player_id").is_in(taken.implode())

@@ -40,12 +40,14 @@ class LeagueIndex:
     """Each line's season and population.
 
     `reference` maps a season index to the one whose totals stand for it: itself, or the previous
-    season where a season in progress covers only part of the league.
+    season where a season in progress covers only part of the league. If that part
+    `is_representative`, its own totals are used after all.
     """
 
     season_index: IntArray
     is_in_role: BoolArray
     reference: IntArray
+    is_representative: bool = False
 
     @cached_property
     def _bins(self) -> IntArray:
@@ -56,7 +58,8 @@ class LeagueIndex:
         is_missing = np.isnan(values)
         weights = np.where(is_missing, 0, values) if is_missing.any() else values
         totals = np.bincount(self._bins, weights, 2 * len(self.reference))
-        return np.asarray(totals, float).reshape(2, len(self.reference))[:, self.reference]
+        table = np.asarray(totals, float).reshape(2, len(self.reference))
+        return table if self.is_representative else table[:, self.reference]
 
     def sum_seasons(self, values: FloatArray) -> FloatArray:
         """Return each season's total of `values` inside the role, skipping NaN."""

@@ -10,7 +10,7 @@ from truetalent.arrays import FloatArray, IntArray, NamedArrays, divide
 from truetalent.data.dataset import Dataset, memoize
 from truetalent.data.lines import USER_PREFIX, build_lines, join_left, match_seasons, select_stints
 from truetalent.data.schema import PLAYER_SEASON
-from truetalent.data.season_progress import lists_whole_league, measure_progress
+from truetalent.data.season_progress import lists_whole_league, measure_progress, represents_league
 from truetalent.roles import COUNTS, get_other_role
 from truetalent.talent.multi_season.imputed_stages import discount_imputed_stages
 from truetalent.talent.multi_season.league_rates import (
@@ -85,7 +85,8 @@ def _find_league(dataset: Dataset, lines: pl.DataFrame, role: str, seasons: rang
     reference = np.arange(len(seasons))
     if dataset.season_in_progress in seasons[1:] and not lists_whole_league(dataset, role):
         reference -= np.array(seasons) == dataset.season_in_progress
-    return LeagueIndex(lines["season_index"].to_numpy(), lines["is_in_role"].to_numpy(), reference)
+    index, is_in_role = lines["season_index"].to_numpy(), lines["is_in_role"].to_numpy()
+    return LeagueIndex(index, is_in_role, reference, represents_league(dataset, role))
 
 
 def _add_postseason(lines: pl.DataFrame, postseason: pl.DataFrame, role: str) -> pl.DataFrame:

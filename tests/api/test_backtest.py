@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -6,6 +8,9 @@ from careers import simulate_careers
 from truetalent.api.project_season import project_season
 from truetalent.api.run_backtest import run_backtest
 from truetalent.errors import InputError, InsufficientDataError
+from truetalent.presentation.results.backtest_result import present_backtests
+from truetalent.projection.backtest import walk_forward
+from truetalent.providers.lahman import load_builtin_dataset
 
 LINES = simulate_careers(1, spread=0.35)[0]
 
@@ -62,8 +67,30 @@ def test_seasons_without_outcomes_are_refused():
         run_backtest(data=LINES.filter(season=2024))
 
 
-def test_accuracy_on_recent_seasons():
-    result = run_backtest(season="2015-2025")
+@pytest.fixture(scope="module")
+def recent_backtests():
+    names = {"batting": "woba pa hr r rbi sb", "pitching": "fip innings so w sv"}
+    lahman = load_builtin_dataset()
+    return [walk_forward(lahman, role, "2015-2025", [], names[role].split(), 0.8) for role in names]
+
+
+def select_full_seasons(backtest):
+    return replace(backtest, rows=backtest.rows.filter(~pl.col("season").is_in([2015, 2020, 2021])))
+
+
+def test_intervals_cover_the_counts_of_regulars(recent_backtests):
+    for backtest, minimum in zip(recent_backtests, (400, 100), strict=True):
+        rows = select_full_seasons(backtest).rows.filter(
+            "is_count", pl.col("expected_time") >= minimum, pl.col("stat") != "sv"
+        )
+        coverage = rows.group_by("system", "stat").agg(pl.mean("is_covered"))
+        assert coverage["is_covered"].is_between(0.75, 0.86).all(), coverage
+
+
+def test_accuracy_on_recent_seasons(recent_backtests):
+    result = present_backtests(
+        recent_backtests, None, 0.8, by=None, by_season=False, has_external=False
+    )
     for stat, limit in (("woba", 0.965), ("fip", 0.973)):
         assert get_score(result, stat=stat, system="multi-season")["marcel_ratio"] < limit
     for stat, limit in (("pa", 135), ("innings", 33)):
@@ -84,5 +111,33 @@ def test_published_scores_are_reproduced(shared_directory):
 def test_stat_selects_the_role_and_method_selects_the_system():
     rows = run_backtest(season=2019, stat="FIP", method="marcel").to_polars()
     assert rows.select("role", "system").unique().rows() == [("pitching", "marcel")]
-    with pytest.raises(InputError, match="batting on woba and pitching on fip"):
-        run_backtest(stat="era")
+    with pytest.raises(InputError, match="era is not a batting stat"):
+        run_backtest(stat="era", role="batting")
+
+
+def test_scorecard_equals_a_direct_computation(projected):
+    result = run_backtest(data=LINES, season=2024, stat="all")
+    actual = LINES.filter(season=2024)
+    assert {"obp", "doubles", "pa"} <= set(result.to_polars()["stat"])
+    assert "rbi" not in result.to_polars()["stat"]
+    score, errors = (
+        get_score(result, stat="hr", system="multi-season"),
+        projected["hr"] - actual["hr"],
+    )
+    assert score["bias"] == pytest.approx(errors.mean())
+    assert score["rmse"] == pytest.approx((errors**2).mean() ** 0.5)
+    is_covered = (projected["hr_lower"] <= actual["hr"]) & (actual["hr"] <= projected["hr_upper"])
+    assert score["coverage"] == pytest.approx(is_covered.mean())
+    expected = np.average(projected["avg"] - actual["h"] / actual["ab"], weights=actual["pa"])
+    assert get_score(result, stat="avg", system="multi-season")["bias"] == pytest.approx(expected)
+
+
+def test_groups_partition_the_players(tmp_path):
+    result = run_backtest(data=LINES, season=2024, stat="hr", by="quality", method="marcel")
+    rows = result.to_polars()
+    assert rows["group"].gather([0, -1]).to_list() == ["worst", "best"]
+    assert rows["player_count"].sum() == LINES.filter(season=2024).height
+    assert rows["actual_mean"][0] < rows["actual_mean"][-1]
+    assert len(result.plot(tmp_path / "errors.png").axes) == 1
+    with pytest.raises(InsufficientDataError, match="needs the age"):
+        run_backtest(data=LINES, season=2024, by="age")

@@ -10,7 +10,7 @@ from truetalent.api.project_season import project_season
 from truetalent.data.row_filter import RowFilter
 from truetalent.errors import InputError, InsufficientDataError
 from truetalent.providers.lahman import load_builtin_dataset
-from truetalent.roles import COUNTS
+from truetalent.roles import COUNTS, PLAY_COUNTS, PLAYING_TIME
 from truetalent.stats.parks import derive_park_factors
 from truetalent.value.projected_rows import ProjectionOptions, project_rows
 from truetalent.value.war.projected_war import add_projected_war
@@ -45,8 +45,8 @@ def test_every_recent_player_has_a_consistent_line(role, method):
     stats = [name.removesuffix("_lower") for name in rows.columns if name.endswith("_lower")]
     assert_rows_satisfy(
         rows,
-        time > 0,
-        *(x(name) >= 0 for name in COUNTS[role]),
+        time >= 1,
+        *(x(name) >= 0 for name in COUNTS[role] if name not in PLAY_COUNTS),
         *(
             x(name).is_between(x(f"{name}_lower"), x(f"{name}_upper"))
             for name in stats
@@ -68,6 +68,9 @@ def test_every_recent_player_has_a_consistent_line(role, method):
             rows,
             (x("era") - 27 * x("er") / x("outs")).abs() < 1e-9,
             x("er") <= x("r"),
+            x("fip_lower") >= 0,
+            x("k_per_9_upper") <= 27,
+            (3 * x("ip") - x("outs")).abs() < 1e-9,
             # ERA+ has no upper bound where the ERA may be 0.
             (x("era_plus_upper") >= x("era_plus")).fill_null(x("era_lower") == 0),
             x("era_plus_lower") <= x("era_plus"),
@@ -90,7 +93,7 @@ def test_few_players_get_the_same_rows():
         LAHMAN, "batting", 2019, ProjectionOptions(), RowFilter(), player_ids
     ).rows
     expected = project_2019("batting").filter(pl.col("player_id").is_in(player_ids))
-    assert_frame_equal(actual, expected, check_row_order=False)
+    assert_frame_equal(actual.select(expected.columns), expected, check_row_order=False)
 
 
 def test_fixed_playing_time_keeps_rates_and_narrows_intervals():
@@ -99,6 +102,7 @@ def test_fixed_playing_time_keeps_rates_and_narrows_intervals():
         for innings in (40, 180)
     )
     assert long["outs"].to_numpy() == pytest.approx(540)
+    assert (long["outs_lower"] == long["outs_upper"]).all()
     assert long["fip"].to_numpy() == pytest.approx(short["fip"].to_numpy())
     assert ((long["fip_upper"] - long["fip_lower"]) < short["fip_upper"] - short["fip_lower"]).all()
 
@@ -125,6 +129,18 @@ def test_file_without_ages_positions_or_history(player_count, has_season):
     assert rows["season"].unique().to_list() == [2020 if has_season else None]
     assert np.isfinite(rows.select("pa", "woba", "woba_lower").to_numpy()).all()
     assert rows["rbi"].count() == rows["hbp"].count() == 0
+
+
+@pytest.mark.parametrize(
+    ("role", "leagues", "first_season"),
+    [("batting", ["NL"], 2016), ("batting", ["AL", "NL"], 2018), ("pitching", ["AL", "NL"], 2018)],
+)
+def test_playing_time_follows_the_turnover_of_the_league(role, leagues, first_season):
+    lines = LAHMAN.get_table(role).filter(pl.col("league").is_in(leagues))
+    history = lines.filter(pl.col("season").is_between(first_season, 2018))
+    rows, name = project_season(data=history, role=role).to_polars(), PLAYING_TIME[role]
+    actual = lines.filter(season=2019).join(rows, on="player_id", how="semi")
+    assert rows[name].sum() == pytest.approx(actual[name].sum(), rel=0.05)
 
 
 def test_update_moves_the_rate_partway_and_covers_the_remainder():

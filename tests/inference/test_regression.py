@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.linear_model import LogisticRegression, Ridge
 
-from truetalent.inference.regression import fit_logistic, fit_ridge
-from truetalent.projection.intervals import fit_quantiles, interpolate_quantile
+from truetalent.inference.regression import fit_logistic, fit_poisson, fit_ridge
+from truetalent.projection.intervals import fit_quantiles, interpolate_quantiles
 
 GENERATOR = np.random.default_rng(0)
 FEATURES, WEIGHTS = GENERATOR.normal(size=(4, 300)), GENERATOR.uniform(size=300)
@@ -33,7 +33,9 @@ def test_logistic_matches_scikit_learn():
 
 @pytest.mark.parametrize("probability", [0.1, 0.5, 0.9])
 def test_quantiles_recover_each_sample_size_distribution(probability):
-    actual = interpolate_quantile(SKEWED_TABLE, probability, np.array([12, 600]), is_count=False)
+    (actual,) = interpolate_quantiles(
+        SKEWED_TABLE, [probability], np.array([[12, 600]]), is_count=False
+    )
     expected = [stats.expon.ppf(probability), stats.norm.ppf(probability)]
     assert actual == pytest.approx(expected, abs=0.04)
 
@@ -41,7 +43,15 @@ def test_quantiles_recover_each_sample_size_distribution(probability):
 @given(st.floats(1e-6, 0.98), st.floats(0, 0.01), st.floats(0, 2000))
 def test_quantiles_increase_with_probability(probability, increment, size):
     lower, upper = (
-        interpolate_quantile(SKEWED_TABLE, value, np.array([size]), is_count=False)
+        interpolate_quantiles(SKEWED_TABLE, [value], np.array([[size]]), is_count=False)
         for value in (probability, probability + increment)
     )
     assert lower <= upper + 1e-12
+
+
+def test_poisson_fit_recovers_the_simulated_coefficients():
+    generator = np.random.default_rng(0)
+    features = np.array([np.ones(5000), generator.normal(size=5000)])
+    exposures, expected = generator.uniform(0, 5, 5000), np.array([1.5, -0.7])
+    counts = generator.poisson(exposures * np.exp(expected @ features))
+    assert fit_poisson(features, counts, exposures, 1e-6) == pytest.approx(expected, abs=0.02)

@@ -52,8 +52,8 @@ def project_season(
 ) -> Result:
     """Project everyone who played in the three seasons before, using nothing later.
 
-    The rows have every count and stat, `<stat>_lower`, `<stat>_upper` and `war`. They are sorted
-    by `stat` if it is given, else by WAR.
+    The rows have every count and stat, `war`, and `<name>_lower` and `<name>_upper`. They are
+    sorted by `stat` if it is given, else by WAR.
     """
     check_interval(interval)
     method = method and check_choice("method", method, PROJECTION_METHODS)

@@ -34,3 +34,18 @@ def fit_logistic(
         if np.abs(coefficients - previous).max() < _TOLERANCE:
             return coefficients
     raise ConvergenceError(f"The logistic fit did not converge in {_ITERATION_LIMIT} iterations.")
+
+
+def fit_poisson(
+    features: FloatArray, counts: FloatArray, exposures: FloatArray, penalty: float
+) -> FloatArray:
+    """Return the coefficients of the log of `counts` over `exposures`, by damped Newton steps."""
+    coefficients = np.zeros(len(features))
+    for _ in range(_ITERATION_LIMIT):
+        fitted = exposures * np.exp(coefficients @ features)
+        hessian = (features * fitted) @ features.T + penalty * np.eye(len(features))
+        step = np.linalg.solve(hessian, features @ (counts - fitted) - penalty * coefficients)
+        coefficients += step / max(np.abs(step @ features).max(initial=0), 1)
+        if np.abs(step).max() < _TOLERANCE:
+            return coefficients
+    raise ConvergenceError(f"The Poisson fit did not converge in {_ITERATION_LIMIT} iterations.")

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from truetalent.arrays import BoolArray, IntArray, NamedArrays
-from truetalent.projection.counts import derive_counts
+from truetalent.arrays import BoolArray, FloatArray, IntArray, NamedArrays
+from truetalent.projection.counts import ADJUSTED_COUNTS, derive_counts
 from truetalent.projection.forecast import FORECAST_IDENTITY, HISTORY_SEASON_COUNT, Forecast
 from truetalent.projection.playing_time import build_features, predict_trials
 from truetalent.talent.multi_season.careers import arrange_careers
@@ -22,6 +22,9 @@ from truetalent.talent.multi_season.states import States, estimate_states
 
 # Covariates whose effects change from era to era faster than the filter's fit follows.
 _TREND_COVARIATES = ("intercept", "age", "inexperience")
+_COUNT_COVARIATES = ("intercept", "age", "age_over_27", "age_over_31", "inexperience")
+# The filter underrates those who reach the league before this age, each year by more.
+_YOUTH_AGE, _YOUTH_SCALE = 23, 4
 
 
 @dataclass(frozen=True)
@@ -36,10 +39,32 @@ class Histories:
     def features(self) -> dict[str, NamedArrays]:
         """The covariates of each of the next season's regressions."""
         return {
-            "trend": {name: self.design.blocks["drift"][name] for name in _TREND_COVARIATES},
+            "trend": {name: self.design.blocks["drift"][name] for name in _TREND_COVARIATES}
+            | {"youth": self._measure_youth()},
             "next_context": self._build_context_features(),
             "playing_time": build_features(self.design, self.states, self.panel.role),
         }
+
+    @cached_property
+    def count_features(self) -> NamedArrays:
+        """The covariates of next season's change in the rate of each of `ADJUSTED_COUNTS`."""
+        design, time_features = self.design, self.features["playing_time"]
+        features = {name: design.blocks["drift"][name] for name in _COUNT_COVARIATES}
+        names = ("quality", "results", "share_0", "starts", "usage.saves", "usage.steals")
+        features |= {name: time_features[name] for name in names if name in time_features}
+        if self.panel.role == "pitching":
+            features |= multiply_covariates(
+                {"saves": features["usage.saves"] / 2},
+                {name: features[name] for name in ("quality", "usage.saves")},
+            )
+        is_in_role = self.panel.league.is_in_role[design.careers.line]
+        return {name: values * is_in_role for name, values in features.items()}
+
+    def _measure_youth(self) -> FloatArray:
+        panel, careers = self.panel, self.design.careers
+        elapsed = careers.season - panel.first_season - panel.league.season_index[careers.line]
+        youth = np.nan_to_num(_YOUTH_AGE - panel.profile[0][careers.line] - elapsed).clip(0, 3)
+        return np.asarray(_YOUTH_SCALE * youth * panel.league.is_in_role[careers.line])
 
     def _build_context_features(self) -> NamedArrays:
         """Return covariates of the next season's park, teammates and role, which are unknown."""
@@ -70,7 +95,7 @@ def filter_careers(
     return Histories(panel, design, estimate_states(parameters, design))
 
 
-def _select_rows(histories: Histories, last_season: int, first_season: int) -> IntArray:
+def select_forecast_rows(histories: Histories, last_season: int, first_season: int) -> IntArray:
     """Return one row of `last_season` per player who has played since `first_season`."""
     panel, careers = histories.panel, histories.design.careers
     is_recent = careers.is_played & (careers.season >= first_season)
@@ -88,7 +113,7 @@ def advance_histories(
     """Project `season`: the one after `last_season`, or the remainder of `last_season`."""
     panel, design, states = histories.panel, histories.design, histories.states
     careers, is_remainder = design.careers, season == last_season
-    rows = _select_rows(histories, last_season, season - HISTORY_SEASON_COUNT)
+    rows = select_forecast_rows(histories, last_season, season - HISTORY_SEASON_COUNT)
     mean, covariance = states.mean, states.covariance
     predicted = {
         name: apply_coefficients(parameters, name, features)
@@ -101,6 +126,10 @@ def advance_histories(
     context = predicted["next_context"]
     events = convert_states(panel, careers, rows, mean + context, covariance + noise[..., None])
     counts = derive_counts(panel, careers, rows, events.rates)
+    weight = 1 - panel.progress[last_season - panel.first_season] if is_remainder else 1
+    for name in ADJUSTED_COUNTS[panel.role]:
+        change = apply_coefficients(parameters, f"{name}_change", histories.count_features)
+        counts[name] = counts[name] * np.exp(weight * change[rows])
     trials = predict_trials(
         panel, design, rows, predicted["playing_time"], is_remainder=is_remainder
     )
@@ -110,7 +139,7 @@ def advance_histories(
         .with_columns(
             reported_woba=pl.lit(None, pl.Float64),
             **counts,
-            playing_time=trials / counts.get("bf", 1),
+            playing_time=np.maximum(trials / counts.get("bf", 1), weight),
         )
         .fill_nan(None)
     )

@@ -64,12 +64,14 @@ _RULES: Mapping[str, Mapping[str, _Rule]] = {
         "er": _Rule(_estimate_runs, 600, 0.8),
         "g": _Rule(lambda x: x.bf, 10, 0.2),
         "gs": _Rule(lambda x: x.g, 0.5, 0.2),
-        "sv": _Rule(lambda x: x.g - x.gs, 25, 0.35, overdispersion=6),
+        "sv": _Rule(lambda x: x.g - x.gs, 25, 0.35, overdispersion=9),
         "w": _Rule(lambda x: 1.9 * x.outs - 0.9 * x.run_outs, 1500),
         "l": _Rule(lambda x: 0.1 * x.outs + 0.9 * x.run_outs, 1500),
         **dict.fromkeys(("sh", "sf", "gidp"), _Rule(_count_outs_in_play, 500)),
     },
 }
+# The rates of these counts change with age, quality and role, beyond their exposures.
+ADJUSTED_COUNTS = {"batting": ("r", "rbi", "sb", "cs", "gidp"), "pitching": ("w", "l", "sv")}
 # Keeps a linear exposure positive for a player far from the league's mean.
 _MINIMUM_EXPOSURE = 0.002
 
@@ -145,17 +147,17 @@ def draw_other_counts(
     for name, rule in _RULES[role].items():
         if name == time_name:
             continue
+        if name in ("g", "gs"):
+            counts[name] = round_randomly(np.fmax(expected[name], 0) * time_ratio, generator)
+            continue
         mean_exposure = rule.exposure(mean_line)
         ratio = divide(np.maximum(rule.exposure(line), 0), mean_exposure)
         ratio = np.where(mean_exposure > 0, ratio, time_ratio)
         means[name] = np.fmax(expected[name] - rule.base(mean_line), 0) * ratio
-        if name in ("g", "gs"):
-            games = round_randomly(np.fmax(expected[name], 0) * time_ratio, generator)
-            counts[name] = games.clip(time_ratio > 0, game_limit) if name == "g" else games
-            continue
         if rule.overdispersion:
             means[name] = generator.gamma(means[name] / rule.overdispersion, rule.overdispersion)
         counts[name] = rule.base(line) + 1.0 * generator.poisson(means[name])
+    counts["g"] = counts["g"].clip(time_ratio > 0, np.ceil(game_limit))
     if role == "pitching":
         counts["r"] = counts["er"] + generator.poisson((means["r"] - means["er"]).clip(0))
         remaining = np.where(np.isnan(expected["g"]), np.inf, counts["g"])

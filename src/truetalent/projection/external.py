@@ -11,11 +11,12 @@ from truetalent.data.schema import PLAYER_SEASON
 from truetalent.errors import InputError
 from truetalent.projection.backtest import Backtest
 from truetalent.projection.marcel import MARCEL
+from truetalent.projection.scoring import SCORED_STATS
 from truetalent.talent.multi_season.history import MULTI_SEASON
 
 
 def _link_players(external: pl.DataFrame, scored: pl.DataFrame, dataset: Dataset) -> pl.DataFrame:
-    """Return one system's `rate` for the `scored` players, by identifier, else by unique name."""
+    """Return one system's `projected` rate of the `scored` players, by identifier or name."""
     players = scored.select(PLAYER_SEASON).join(build_player_index(dataset), on="player_id")
     external = external.select(
         "season", "rate", key=normalize_name(pl.col("name")), source_id="player_id"
@@ -31,7 +32,7 @@ def _link_players(external: pl.DataFrame, scored: pl.DataFrame, dataset: Dataset
                 right_on=player_keys,
                 coalesce=False,
             )
-            .select(*PLAYER_SEASON, "rate")
+            .select(*PLAYER_SEASON, projected="rate")
         )
     # A file's identifiers are of one kind, and some are valid in the other kind too.
     by_identifier = max(matches[:2], key=len)
@@ -40,14 +41,15 @@ def _link_players(external: pl.DataFrame, scored: pl.DataFrame, dataset: Dataset
 
 def add_external_systems(backtest: Backtest, external: pl.DataFrame, dataset: Dataset) -> Backtest:
     """Add the systems of `external`, and keep only the players whom one of them projects."""
-    rows, external = backtest.played, external.filter(role=backtest.role)
+    rows = backtest.rows.filter(stat=SCORED_STATS[backtest.role])
+    external = external.filter(role=backtest.role)
     if external["season"].has_nulls() and backtest.rows["season"].n_unique() > 1:
         raise InputError(
             "The projections have no season column. Give one `season`, or label the file: "
             '`projections="2024=PATH"`.'
         )
     external = external.with_columns(pl.col("season").fill_null(rows["season"][0]))
-    own = rows.filter(system=MULTI_SEASON).drop("rate", "playing_time", "is_covered", "coverage")
+    own = rows.filter(system=MULTI_SEASON).drop("projected", "is_covered", "coverage")
     frames = []
     for (system,), projected in external.sort("system").group_by("system", maintain_order=True):
         label = f"{system} (file)" if system in (MARCEL, MULTI_SEASON) else system

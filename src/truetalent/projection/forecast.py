@@ -1,6 +1,8 @@
 """What every projection method returns."""
 
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import polars as pl
 
@@ -22,7 +24,8 @@ class Forecast:
     `players` has `FORECAST_IDENTITY`, `age`, the expected `playing_time` (PA or outs) and every
     count per unit of it. The uncertainty of talent is the event rates' `covariance` or, without
     one, that of a sample of `evidence` trials. `calibration` holds the intervals' fitted
-    "quantiles/<stat>" and "selection/<stat>"; a stat without them has normal intervals.
+    "quantiles/<stat>" and "selection/<stat>", and a table of playing time; a stat without them has
+    normal intervals.
     """
 
     method: str
@@ -30,3 +33,13 @@ class Forecast:
     covariance: FloatArray | None = None
     evidence: FloatArray | None = None
     calibration: Parameters = field(default_factory=dict)
+
+    def select_players(self, player_ids: Collection[str]) -> Self:
+        """Return the forecast of `player_ids` alone."""
+        is_kept = self.players["player_id"].is_in(list(player_ids)).to_numpy()
+        return replace(
+            self,
+            players=self.players.filter(is_kept),
+            covariance=None if self.covariance is None else self.covariance[is_kept],
+            evidence=None if self.evidence is None else self.evidence[is_kept],
+        )

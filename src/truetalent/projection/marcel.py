@@ -13,7 +13,7 @@ from truetalent.talent.multi_season.league_rates import extract_counts
 
 MARCEL = "marcel"
 _SEASON_WEIGHTS = {"batting": (5, 4, 3), "pitching": (3, 2, 1)}
-# LeagueIndex-average playing time added to the weighted seasons: 1,200 PA, or 268 innings in outs.
+# League-average playing time added to the weighted seasons: 1,200 PA, or 268 innings in outs.
 _REGRESSION = {"batting": 1200, "pitching": 804}
 _PLAYING_TIME_WEIGHTS = (0.5, 0.1, 0)
 _PEAK_AGE, _YOUNG_SLOPE, _OLD_SLOPE = 29, 0.006, 0.003
@@ -115,7 +115,8 @@ def forecast_marcel(
     playing_time = _project_playing_time(whole_time, games, role, max(time.max(), 1))
     weights = np.array(_SEASON_WEIGHTS[role])
     trials_per_unit = 1 if role == "batting" else np.fmax(counts["bf"], 1)
-    columns = counts | {"playing_time": playing_time * (1 if progress == 1 else 1 - progress)}
+    remainder = 1 if progress == 1 else 1 - progress
+    columns = counts | {"playing_time": np.maximum(playing_time, 1) * remainder}
     players = players.with_columns(
         pl.Series(name, values, nan_to_null=True) for name, values in columns.items()
     )
@@ -123,5 +124,4 @@ def forecast_marcel(
     evidence = trials_per_unit * np.minimum(
         (time @ weights + _REGRESSION[role]) / weights.sum(), max(time.sum(), 1)
     )
-    is_listed = players["player_id"].is_in(list(player_ids)).to_numpy()
-    return Forecast(MARCEL, players.filter(is_listed), evidence=evidence[is_listed])
+    return Forecast(MARCEL, players, evidence=evidence).select_players(player_ids)

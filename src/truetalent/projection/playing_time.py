@@ -20,7 +20,7 @@ _SHARE_KNOTS = (0.4, 1.0, 1.3)
 _OUTSIDE_WEIGHTS = (0.4, 0.1, 0.05)
 _MINIMUM_SHARE = 0.002
 # A season with under this share of the trials of either season before it was shortened.
-_SHORT_SEASON = 0.92
+SHORT_SEASON = 0.92
 # At this progress, a season's own playing time weighs as much as the preseason projection.
 _EQUAL_PROGRESS = 0.15
 # Injuries and demotions take the rest of a player's current pace.
@@ -84,7 +84,7 @@ def list_units(panel: Panel) -> FloatArray:
     """Return each season's latest unit of full time that a shortened schedule did not reduce."""
     totals = panel.league.sum_seasons(panel.counts["trials"])
     longest = np.max([np.pad(totals, (lag, 0))[: len(totals)] for lag in range(3)], axis=0)
-    is_whole = (totals >= _SHORT_SEASON * longest) & (panel.progress == 1)
+    is_whole = (totals >= SHORT_SEASON * longest) & (panel.progress == 1)
     return panel.full_time[np.maximum.accumulate(np.arange(len(totals)) * is_whole)]
 
 

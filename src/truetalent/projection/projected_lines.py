@@ -23,7 +23,7 @@ from truetalent.roles import COUNTS, PLAYING_TIME
 from truetalent.stats.columns import add_stats, convert_base_bounds, read_input
 from truetalent.stats.events import League, count_events
 from truetalent.stats.formulas import WOBA_COUNTS
-from truetalent.stats.registry import CONSTANTS, STATS, Stat
+from truetalent.stats.registry import BUILTIN_STAT_NAMES, CONSTANTS, STATS, Stat
 
 # An event that a league never had still has this count in the variance of its rates.
 _MINIMUM_EVENT_COUNT = 0.5
@@ -122,7 +122,7 @@ class Projection:
         time = self.lines["playing_time"].to_numpy()
         table = self.forecast.calibration.get(TIME_TABLE)
         quantiles = (build_default_table() if table is None else table).T @ self.time_cells
-        times = scale * time * interpolate_ratios(quantiles, probabilities)
+        times = np.round(scale * time * interpolate_ratios(quantiles, probabilities))
         return np.where(self.is_time_fixed, time, times.clip(0, np.maximum(self.time_limit, time)))
 
     @cached_property
@@ -237,7 +237,8 @@ class Projection:
         lowest = -np.inf if stat.is_signed and stat.name != "fip" else 0
         if stat.kind == "proportion":
             return lowest, 1
-        if stat.kind == "nonlinear" or stat.other_counts or "park_factor" in stat.inputs:
+        # A built-in stat is highest where every trial is the same event; a user's may not be.
+        if stat.name not in BUILTIN_STAT_NAMES or stat.other_counts or "park_factor" in stat.inputs:
             return lowest, np.inf
         highest = np.fmax.reduce(self.league.evaluate(stat, np.eye(len(self.league.rates))))
         return lowest, np.inf if np.isnan(highest) else highest
@@ -279,7 +280,11 @@ class Projection:
         """
         role, (counts, trials_per_unit, _, covariance) = self.role, self._events
         expected = {name: self.lines[name].to_numpy() for name in COUNTS[role]}
-        scale = divide(self.lines["playing_time"].to_numpy(), self.possible_times.mean(axis=0))
+        scale = np.ones(len(counts))
+        # Iterated, because the limit of playing time absorbs part of each correction to its mean.
+        for _ in range(3):
+            means = self.compute_times(_TIME_PROBABILITIES[:, None], scale).mean(axis=0)
+            scale *= divide(expected[PLAYING_TIME[role]], means)
         times = self.compute_times(generator.random((draw_count, len(counts))), scale)
         totals = times = round_randomly(times, generator)
         rates = counts / trials_per_unit[:, None]

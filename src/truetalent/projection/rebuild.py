@@ -1,28 +1,45 @@
 """Refit every shipped parameter set: `python -m truetalent.projection.rebuild`."""
 
+import argparse
 import sys
+from collections.abc import Collection, Mapping
 
 import numpy as np
+import polars as pl
 
 from truetalent.arrays import FloatArray, IntArray, NamedArrays
 from truetalent.data.dataset import Dataset
-from truetalent.data.lines import MAIN_GROUP
+from truetalent.data.lines import MAIN_GROUP, compute_rate
 from truetalent.data.population import Population
-from truetalent.inference.regression import fit_ridge
-from truetalent.projection.advance import Histories, advance_histories, filter_careers
-from truetalent.projection.forecast import HISTORY_SEASON_COUNT
+from truetalent.inference.regression import fit_poisson, fit_ridge
+from truetalent.projection.advance import (
+    Histories,
+    advance_histories,
+    filter_careers,
+    select_forecast_rows,
+)
+from truetalent.projection.counts import ADJUSTED_COUNTS
+from truetalent.projection.forecast import HISTORY_SEASON_COUNT, Forecast
 from truetalent.projection.intervals import INTERVAL_COUNTS, fit_quantiles, fit_selection
-from truetalent.projection.playing_time import fit_shares, list_units
-from truetalent.projection.scoring import link_outcomes, select_outcomes
+from truetalent.projection.marcel import MARCEL, forecast_marcel
+from truetalent.projection.playing_time import SHORT_SEASON, fit_shares, list_units
+from truetalent.projection.scoring import (
+    link_outcomes,
+    match_scored,
+    select_actual_lines,
+    select_outcomes,
+)
 from truetalent.projection.season_projections import build_projection, select_recent_lines
+from truetalent.projection.time_distribution import TIME_TABLE, fit_time_table
 from truetalent.providers.lahman import load_builtin_dataset
-from truetalent.roles import ROLES
+from truetalent.roles import PLAYING_TIME, ROLES
 from truetalent.stats.player_seasons import PlayerSeasons, build_player_seasons
 from truetalent.talent.multi_season.careers import arrange_careers
 from truetalent.talent.multi_season.design import build_design
 from truetalent.talent.multi_season.panel import build_panel
 from truetalent.talent.multi_season.parameter_sets import (
     Parameters,
+    load_parameters,
     name_coefficients,
     save_parameters,
 )
@@ -33,11 +50,11 @@ _FIRST_SET, _FIRST_YEARLY_SET = 1900, 2013
 _TRAINING_SEASONS, _CALIBRATION_SEASONS = 45, 12
 # Usage and the trends of an era change faster than talent does, so their fits forget sooner.
 _HALF_LIFE, _TREND_HALF_LIFE = 6, 2.5
-_CONTEXT_PENALTY, _TREND_PENALTY = 10, 300
+_CONTEXT_PENALTY, _TREND_PENALTY, _COUNT_PENALTY = 10, 300, 100
 
 
 def _weigh_seasons(
-    seasons: IntArray, last_season: int, half_life: float = _HALF_LIFE
+    seasons: IntArray | int, last_season: int, half_life: float = _HALF_LIFE
 ) -> FloatArray:
     return np.asarray(0.5 ** ((last_season - seasons) / half_life))
 
@@ -74,70 +91,145 @@ def _fit_next_season(histories: Histories, last_season: int) -> dict[str, FloatA
     return parameters
 
 
-def _calibrate_intervals(
+def _list_calibration_seasons(last_season: int) -> range:
+    return range(last_season - _CALIBRATION_SEASONS + 1, last_season + 1)
+
+
+def _fit_count_changes(
     lines: PlayerSeasons, histories: Histories, parameters: Parameters, last_season: int
-) -> dict[str, FloatArray]:
-    """Fit each interval stat's `selection` and `quantiles` to recent seasons' errors."""
-    seasons = range(last_season - _CALIBRATION_SEASONS + 1, last_season + 1)
-    outcomes = select_outcomes(lines)
-    samples: dict[str, list[FloatArray]] = {}
-    for season in seasons:
-        forecast = advance_histories(histories, parameters, season, season - 1)
-        recent = select_recent_lines(lines, season)
-        projection, actual = link_outcomes(build_projection(recent, season, forecast), outcomes)
-        weights = _weigh_seasons(np.full(actual.height, season), last_season)
-        times = projection.lines["playing_time"].to_numpy()
-        time_excess = projection.measure_time_excess(times)
-        for name in projection.interval_names:
-            sd, sizes = projection.compute_error_scale(name, times)
-            errors = (actual[name] - projection.lines[name]).to_numpy() / sd
-            samples.setdefault(name, []).append(
-                np.array([errors, time_excess, sizes, weights])[:, np.isfinite(errors)]
+) -> NamedArrays:
+    """Regress each of `ADJUSTED_COUNTS` on its projection at the actual playing time."""
+    outcomes, time_name = select_outcomes(lines), PLAYING_TIME[lines.role]
+    features = np.array([*histories.count_features.values()])
+    samples: dict[str, list[FloatArray]] = {name: [] for name in ADJUSTED_COUNTS[lines.role]}
+    for season in _list_calibration_seasons(last_season):
+        players = advance_histories(histories, parameters, season, season - 1).players
+        rows = select_forecast_rows(histories, season - 1, season - HISTORY_SEASON_COUNT)
+        actual = select_actual_lines(players, outcomes, season)
+        for name, parts in samples.items():
+            # A change in the whole league's rate is no effect of a covariate.
+            rate = compute_rate(pl.col(name), pl.col(time_name))
+            before, after = (
+                outcomes.filter(season=s).select(rate).item() for s in (season - 1, season)
             )
-    calibration = {}
+            exposures = (
+                (players[name] * actual[time_name]).to_numpy() * (after or 0) / (before or 1)
+            )
+            pair = _weigh_seasons(season, last_season) * np.array(
+                [actual[name].to_numpy(), exposures]
+            )
+            parts.append(np.vstack([pair, features[:, rows]])[:, pair.sum(axis=0) * exposures > 0])
+    fitted: NamedArrays = {}
+    for name, parts in samples.items():
+        sample = np.hstack(parts)
+        coefficients = fit_poisson(sample[2:], sample[0], sample[1], _COUNT_PENALTY)
+        fitted |= name_coefficients(f"{name}_change", histories.count_features, coefficients)
+    return fitted
+
+
+def _calibrate_intervals(
+    lines: PlayerSeasons, forecasts: Mapping[int, Forecast], names: Collection[str] | None = None
+) -> NamedArrays:
+    """Fit playing time's table, and `selection` and `quantiles` of `names`, by default all."""
+    outcomes, time_name = select_outcomes(lines), PLAYING_TIME[lines.role]
+    samples: dict[str, list[FloatArray]] = {}
+    time_samples = []
+    for season, forecast in forecasts.items():
+        projection = build_projection(select_recent_lines(lines, season), season, forecast)
+        matched, actual = link_outcomes(projection, outcomes)
+        weights = np.full(actual.height, _weigh_seasons(season, max(forecasts)))
+        totals = outcomes.filter(pl.col("season").is_between(season - 1, season)).group_by("season")
+        # A changed schedule is no error in a player's share of it.
+        if (
+            totals.agg(pl.sum(time_name)).select(pl.min(time_name) / pl.max(time_name)).item()
+            > SHORT_SEASON
+        ):
+            ratios = (actual[time_name].fill_null(0) / projection.lines[time_name]).to_numpy()
+            is_scored = projection.lines.select(match_scored(lines.role)).to_series().to_numpy()
+            time_samples.append(np.vstack([ratios, weights * is_scored * projection.time_cells]))
+        times = matched.lines["playing_time"].to_numpy()
+        for name in names or matched.interval_names:
+            sd, sizes = matched.compute_error_scale(name, times)
+            errors = (actual[name] - matched.lines[name]).to_numpy() / sd
+            sample = np.array([errors, matched.measure_time_excess(times), sizes, weights])
+            samples.setdefault(name, []).append(sample[:, np.isfinite(errors)])
+    time_sample = np.hstack(time_samples)
+    calibration = {TIME_TABLE: fit_time_table(time_sample[0], time_sample[1:])}
     for name, parts in samples.items():
         errors, time_excess, sizes, weights = np.hstack(parts)
-        slope, is_count = (
-            fit_selection(errors, time_excess, weights),
-            name in INTERVAL_COUNTS[lines.role],
-        )
+        slope = fit_selection(errors, time_excess, weights)
         calibration[f"selection/{name}"] = np.array(slope)
         calibration[f"quantiles/{name}"] = fit_quantiles(
-            errors - slope * time_excess, sizes, weights, is_count=is_count
+            errors - slope * time_excess,
+            sizes,
+            weights,
+            is_count=name in INTERVAL_COUNTS[lines.role],
         )
     return calibration
 
 
+def _calibrate_marcel(lines: PlayerSeasons, last_season: int) -> NamedArrays:
+    forecasts = {}
+    for season in _list_calibration_seasons(last_season):
+        recent = select_recent_lines(lines, season).frame
+        forecasts[season] = forecast_marcel(recent, lines.role, season, 1, set(recent["player_id"]))
+    calibration = _calibrate_intervals(lines, forecasts, INTERVAL_COUNTS[lines.role])
+    return {f"{MARCEL}/{name}": values for name, values in calibration.items()}
+
+
 def fit_parameter_set(
-    dataset: Dataset, role: str, last_season: int, start: Parameters | None = None
+    dataset: Dataset,
+    role: str,
+    last_season: int,
+    start: Parameters | None = None,
+    *,
+    keeps_filter: bool = False,
 ) -> Parameters:
-    """Fit the filter, playing time and intervals to the seasons through `last_season`."""
+    """Fit the filter, playing time and intervals to the seasons through `last_season`.
+
+    With `keeps_filter`, the filter's parameters are those of `start`.
+    """
     seasons = range(last_season - _TRAINING_SEASONS + 1, last_season + 1)
     years = list(filter(None, dataset.list_seasons(role)))
     panel = build_panel(dataset, role, MAIN_GROUP, years[0], years[-1])
     is_in_role = panel.league.is_in_role
     design = build_design(panel, arrange_careers(panel, seasons, is_in_role))
-    origin = None if start is None else stack_parameters(start, design)
-    parameters = name_parameters(fit_parameters(build_objective(panel, design), origin), design)
+    stacked = None if start is None else stack_parameters(start, design)
+    if stacked is None or not keeps_filter:
+        stacked = fit_parameters(build_objective(panel, design), stacked)
+    parameters = name_parameters(stacked, design)
     histories = filter_careers(panel, parameters, seasons, is_in_role)
     parameters |= _fit_next_season(histories, last_season)
     lines = build_player_seasons(dataset, Population(role, tuple(years))).filter(
         league_group=MAIN_GROUP
     )
-    return parameters | _calibrate_intervals(lines, histories, parameters, last_season)
+    parameters |= _fit_count_changes(lines, histories, parameters, last_season)
+    forecasts = {
+        season: advance_histories(histories, parameters, season, season - 1)
+        for season in _list_calibration_seasons(last_season)
+    }
+    return (
+        parameters | _calibrate_intervals(lines, forecasts) | _calibrate_marcel(lines, last_season)
+    )
 
 
-def rebuild_parameters(role: str) -> None:
-    """Fit and save the role's sets, each started from the one before."""
+def rebuild_parameters(role: str, *, keeps_filter: bool = False) -> None:
+    """Fit and save the role's sets, each started from the one before or from the shipped filter."""
     dataset = load_builtin_dataset()
     last = max(filter(None, dataset.list_seasons(role)))
     sets, parameters = {}, None
     for season in (*range(_FIRST_SET, _FIRST_YEARLY_SET, 10), *range(_FIRST_YEARLY_SET, last + 1)):
-        sets[season] = parameters = fit_parameter_set(dataset, role, season, parameters)
+        start = load_parameters(role, season) if keeps_filter else parameters
+        parameters = fit_parameter_set(dataset, role, season, start, keeps_filter=keeps_filter)
+        sets[season] = parameters
         print(f"Fitted {role} through {season}.", file=sys.stderr)
     save_parameters(role, sets)
 
 
 if __name__ == "__main__":
-    for role in sys.argv[1:] or ROLES:
-        rebuild_parameters(role)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("roles", nargs="*", choices=ROLES)
+    parser.add_argument("--keep-filter", action="store_true", help="Refit only the later stages.")
+    arguments = parser.parse_args()
+    for role in arguments.roles or ROLES:
+        rebuild_parameters(role, keeps_filter=arguments.keep_filter)

@@ -1,4 +1,4 @@
-"""Projections beside what happened, and their error."""
+"""Projections beside what happened."""
 
 from dataclasses import replace
 
@@ -28,20 +28,19 @@ def select_outcomes(lines: PlayerSeasons) -> pl.DataFrame:
     return lines.frame.filter(pl.col(PLAYING_TIME[lines.role]) > 0, match_scored(lines.role))
 
 
+def select_actual_lines(
+    players: pl.DataFrame, outcomes: pl.DataFrame, season: int | None
+) -> pl.DataFrame:
+    """Return the outcome in `season` of each row of `players`, or nulls."""
+    return players.select("player_id").join(
+        outcomes.filter(season=season), on="player_id", how="left", maintain_order="left"
+    )
+
+
 def link_outcomes(
     projection: Projection, outcomes: pl.DataFrame
 ) -> tuple[Projection, pl.DataFrame]:
     """Return the projection at the actual playing time, and each row's outcome or nulls."""
-    players = projection.forecast.players
-    actual = players.select("player_id").join(
-        outcomes.filter(season=projection.season), on="player_id", how="left", maintain_order="left"
-    )
+    actual = select_actual_lines(projection.forecast.players, outcomes, projection.season)
     playing_time = actual[PLAYING_TIME[projection.role]].cast(pl.Float64).fill_null(1)
     return replace(projection, playing_time=playing_time.to_numpy()), actual
-
-
-def compute_rmse(projected: str) -> pl.Expr:
-    """Aggregate the error against `actual`, weighted by `weight`, less each season's mean error."""
-    error, weight = pl.col("actual") - pl.col(projected), pl.col("weight")
-    centred = error - ((weight * error).sum() / weight.sum()).over("season")
-    return ((weight * centred**2).sum() / weight.sum()).sqrt()

@@ -12,6 +12,7 @@ from truetalent.data.season_progress import measure_progress
 from truetalent.errors import InsufficientDataError
 from truetalent.projection.advance import forecast_multi_season
 from truetalent.projection.forecast import HISTORY_SEASON_COUNT, Forecast
+from truetalent.projection.league_turnover import is_fitted_league, rescale_playing_time
 from truetalent.projection.marcel import MARCEL, forecast_marcel
 from truetalent.projection.projected_lines import Projection
 from truetalent.projection.time_distribution import TIME_TABLE, TIME_TABLE_SHAPE
@@ -23,6 +24,7 @@ from truetalent.talent.multi_season.history import HISTORY_SEASONS, MULTI_SEASON
 from truetalent.talent.multi_season.limitations import find_season_limitation
 from truetalent.talent.multi_season.panel import build_panel
 from truetalent.talent.multi_season.parameter_sets import (
+    Parameters,
     find_parameter_season,
     list_parameter_seasons,
     load_parameters,
@@ -93,6 +95,13 @@ def _choose_parameter_season(role: str, season: int) -> int:
     return find_parameter_season(role, season - 1) or list_parameter_seasons(role)[0]
 
 
+def _load_marcel_calibration(role: str, season: int) -> Parameters:
+    """Return the calibration of Marcel's counts and playing time from before `season`, if any."""
+    last_season, prefix = find_parameter_season(role, season - 1), f"{MARCEL}/"
+    parameters = {} if last_season is None else load_parameters(role, last_season)
+    return {k.removeprefix(prefix): v for k, v in parameters.items() if k.startswith(prefix)}
+
+
 def project_seasons(
     lines: PlayerSeasons,
     seasons: Sequence[int],
@@ -113,8 +122,8 @@ def project_seasons(
                 "player_id"
             ]
         )
-        listed &= listed if player_ids is None else set(player_ids)
-        if not listed or season - 1 not in recent.frame["season"]:
+        selected = listed if player_ids is None else listed & set(player_ids)
+        if not selected or season - 1 not in recent.frame["season"]:
             continue
         group, reason = recent.frame["league_group"][0], None
         if method != MARCEL:
@@ -123,14 +132,20 @@ def project_seasons(
             raise InsufficientDataError(
                 f'The multi-season method cannot project {season}: {reason}. Use `method="marcel"`.'
             )
+        is_rescaled = method != MARCEL and last_season < season and not is_fitted_league(recent)
+        listed = listed if is_rescaled else selected
         if reason or method == MARCEL:
             progress = measure_progress(dataset, season)
             forecast = forecast_marcel(recent.frame, role, season, progress, listed)
+            if not is_rescaled:
+                forecast = replace(forecast, calibration=_load_marcel_calibration(role, season))
         else:
             first = _choose_parameter_season(role, min(seasons)) - HISTORY_SEASONS
             panel = build_panel(dataset, role, group, first, get_last_season(dataset, max(seasons)))
             parameters = load_parameters(role, _choose_parameter_season(role, season))
             forecast = forecast_multi_season(panel, parameters, season, last_season, listed)
+        if is_rescaled:
+            forecast = rescale_playing_time(forecast, recent).select_players(selected)
         projections.append(
             replace(build_projection(recent, season, forecast), fallback_reason=reason)
         )

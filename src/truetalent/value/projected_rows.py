@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from truetalent.data.dataset import Dataset
@@ -18,11 +19,17 @@ from truetalent.projection.projected_seasons import (
     resolve_projected_seasons,
     select_leagues,
 )
+from truetalent.projection.scoring import SCORED_STATS
 from truetalent.projection.season_projections import load_group_lines, project_seasons
 from truetalent.roles import COUNTS, PLAYING_TIME, TRIAL_COUNT
+from truetalent.stats.columns import add_stats
 from truetalent.stats.registry import STATS
 from truetalent.talent.multi_season.parameter_sets import list_parameter_seasons
 from truetalent.value.war.projected_war import add_projected_war
+
+_STEP = 0.001
+# Fielding and baserunning vary too, with about half the SD of a season's batting runs.
+_UNMODELLED_SCALE = {"batting": np.hypot(1, 0.5), "pitching": 1.0}
 
 
 @dataclass(frozen=True)
@@ -40,6 +47,30 @@ class ProjectedRows(NamedTuple):
 
     rows: pl.DataFrame
     projections: list[Projection]
+
+
+def add_war_intervals(dataset: Dataset, projection: Projection, interval: float) -> pl.DataFrame:
+    """Return the projected lines with `war` and every interval."""
+    role, lines = projection.role, projection.add_intervals(interval)
+    name = SCORED_STATS[role] if role == "batting" or lines["fip"].count() else "era"
+    # The effect of more home runs converts an error in the stat to one in WAR.
+    time = pl.col("playing_time")
+    changed = lines.with_columns(
+        pl.col("^(h|hr|r|er)$") + _STEP * time, pl.col("^reported_woba$") + _STEP
+    )
+    both = add_projected_war(dataset, role, pl.concat([lines, add_stats(changed, role)]))
+    values = both.select(pl.col("war") / time, name).cast(pl.Float64).to_numpy().T
+    before, after = np.split(values, 2, axis=1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        slope = _UNMODELLED_SCALE[role] * (after[0] - before[0]) / (after[1] - before[1])
+    bounds = np.sort(projection.compute_total_bounds(name, interval, before[0], slope), axis=0)
+    war = both["war"].head(lines.height)
+    bounds = np.where(lines["playing_time"].to_numpy() == 0, 0, bounds)
+    return lines.with_columns(
+        war,
+        pl.Series("war_lower", np.minimum(bounds[0], war.to_numpy()), nan_to_null=True),
+        pl.Series("war_upper", np.maximum(bounds[1], war.to_numpy()), nan_to_null=True),
+    )
 
 
 def project_rows(
@@ -67,7 +98,7 @@ def project_rows(
                 season=None if is_unlabelled else item.season,
             )
             projections.append(item)
-            frame = add_projected_war(dataset, role, item.add_intervals(options.interval))
+            frame = add_war_intervals(dataset, item, options.interval)
             frames.append(frame.with_columns(is_default_league=is_default, is_in_role=True))
     if not frames:
         raise InsufficientDataError(f"{dataset.source} has no {role} lines to project from.")
@@ -83,4 +114,6 @@ def project_rows(
         *(*IDENTITY_COLUMNS, "league", "age", "position", *COUNTS[role], *STATS[role], "war"),
         *("^.*_(lower|upper)$", *EXTERNAL_IDENTIFIERS),
     )
+    if role == "pitching":
+        rows = rows.with_columns(ip=pl.col("outs") / 3)
     return ProjectedRows(rows, [p for p in projections if p.lines["league_group"][0] in groups])

@@ -67,12 +67,14 @@ def draw_calibration(
     title: str,
 ) -> None:
     """Draw each panel as a row: coverage at the stated `levels`, and error by season."""
-    rows = batched(
-        canvas.add_panels((9, 1 + 3.6 * len(panels)), 2 * len(panels), 2), 2, strict=True
-    )
-    for (left, right), (label, unit, bands, ratios) in zip(rows, panels, strict=True):
-        _draw_coverage(left, bands, levels, unit)
-        _draw_ratios(right, ratios)
-        left.set_title(f"{label}: coverage by playing time")
-        right.set_title(f"{label}: error by season (lower is better)")
-    canvas.add_titles(title, "Calibrated intervals lie on the dashed diagonal.")
+    has_bands = any(panel.bands.height for panel in panels)
+    width = 2 if has_bands else 1
+    grid = canvas.add_panels((9, 1 + 3.6 * len(panels)), width * len(panels), width)
+    for row, panel in zip(batched(grid, width, strict=True), panels, strict=True):
+        if has_bands:
+            _draw_coverage(row[0], panel.bands, levels, panel.unit)
+            row[0].set_title(f"{panel.label}: coverage by playing time")
+        _draw_ratios(row[-1], panel.ratios)
+        row[-1].set_title(f"{panel.label}: error by season (lower is better)")
+    subtitle = "Calibrated intervals lie on the dashed diagonal." if has_bands else ""
+    canvas.add_titles(title, subtitle)

@@ -10,9 +10,11 @@ from truetalent.presentation.charts.projection_charts import CalibrationPanel, d
 from truetalent.presentation.result import Result
 from truetalent.presentation.results.projection_result import describe_fallbacks
 from truetalent.presentation.text_table import Column
-from truetalent.projection.backtest import CALIBRATION_LEVELS, Backtest
+from truetalent.projection.backtest import Backtest
 from truetalent.projection.marcel import MARCEL
+from truetalent.projection.scored_rows import CALIBRATION_LEVELS
 from truetalent.projection.scoring import SCORED_STATS
+from truetalent.roles import get_count_label
 from truetalent.stats.registry import STATS
 from truetalent.talent.multi_season.history import MULTI_SEASON
 
@@ -21,40 +23,53 @@ _COLUMNS = (
     Column("role", "Role"),
     Column("stat", "Stat"),
     Column("season", "Year", "integer"),
+    Column("group", "Group"),
     Column("system", "System"),
-    Column("player_count", "Players", "integer"),
+    Column("player_count", "Players", "integer", is_optional=True),
     Column("rmse", "RMSE", "number"),
     Column("marcel_ratio", "/Marcel", "average"),
     Column("coverage", "Coverage", "percent"),
     Column("default_ratio", "Ours", "average"),
+    Column("actual_mean", "Mean", "number", is_optional=True),
+    Column("bias", "Bias", "average"),
 )
 
 
-def _tabulate_scores(backtest: Backtest, by_season: bool, has_external: bool) -> pl.DataFrame:
-    keys = ["season", "system"] if by_season else ["system"]
-    scores = [backtest.score_rates(keys)]
-    if not has_external:
-        scores = [scores[0].drop("default_ratio"), backtest.score_playing_time(keys)]
-    if by_season:
-        scores = [frame.sort("season", maintain_order=True) for frame in scores]
-    frame = pl.concat(scores, how="diagonal").with_columns(role=pl.lit(backtest.role))
+def _tabulate_scores(
+    backtest: Backtest, by: str | None, by_season: bool, has_external: bool
+) -> pl.DataFrame:
+    frame = backtest.score_stats(["season"] if by_season else [], by)
+    frame = frame.with_columns(role=pl.lit(backtest.role)).drop(
+        [] if has_external else "default_ratio"
+    )
     return frame.select(column.name for column in _COLUMNS if column.name in frame.columns)
 
 
 def _build_panel(backtest: Backtest) -> CalibrationPanel:
-    role, ratios = backtest.role, backtest.score_rates(["season", "system"])
+    """Return the panel of wOBA or FIP if it is scored, else of the first stat."""
+    role, ratios = backtest.role, backtest.score_stats(["season"])
+    name = SCORED_STATS[role] if SCORED_STATS[role] in ratios["stat"] else ratios["stat"][0]
     return CalibrationPanel(
-        STATS[role][SCORED_STATS[role]].label,
+        STATS[role][name].label if name in STATS[role] else get_count_label(name),
         _UNIT_LABELS[role],
         backtest.score_bands(),
-        ratios.filter(pl.col("system") != MARCEL).sort("season", maintain_order=True),
+        ratios.filter(pl.col("system") != MARCEL, stat=name),
     )
 
 
 def _describe_bands(panel: CalibrationPanel) -> str:
     bands = panel.bands.select("band", "coverage").rows()
     parts = "; ".join(f"{band} {coverage:.0%}" for band, coverage in bands)
-    return f"{panel.label} coverage by actual {panel.unit}: {parts or 'no intervals'}."
+    return parts and f"{panel.label} coverage by actual {panel.unit}: {parts}."
+
+
+def _describe_counts(backtests: Sequence[Backtest]) -> str:
+    if not any(backtest.rows["is_count"].any() for backtest in backtests):
+        return ""
+    seasons = describe_seasons({year for item in backtests for year in item.short_seasons})
+    return "Counts are 0 for those who did not play." + (
+        seasons and f" They were projected for a full schedule in {seasons}, which was shorter."
+    )
 
 
 def present_backtests(
@@ -62,6 +77,7 @@ def present_backtests(
     method: str | None,
     interval: float,
     *,
+    by: str | None,
     by_season: bool,
     has_external: bool,
 ) -> Result:
@@ -69,7 +85,7 @@ def present_backtests(
     panels = [_build_panel(backtest) for backtest in backtests]
     seasons = {year for panel in panels for year in panel.ratios["season"]}
     title = f"Walk-forward backtest, {describe_seasons(seasons)}"
-    frame = pl.concat(_tabulate_scores(item, by_season, has_external) for item in backtests)
+    frame = pl.concat(_tabulate_scores(item, by, by_season, has_external) for item in backtests)
     if method is not None:
         frame = frame.filter(pl.col("system") != (MULTI_SEASON if method == MARCEL else MARCEL))
     return Result(
@@ -78,7 +94,9 @@ def present_backtests(
         columns=_COLUMNS,
         chart=partial(draw_calibration, panels=panels, levels=CALIBRATION_LEVELS, title=title),
         notes=(
-            "Errors in rates are weighted by playing time, less each season's mean error.",
+            "Bias is projected less actual. Errors in rates are weighted by playing time, and "
+            "their RMSE omits each season's mean error.",
+            _describe_counts(backtests),
             "Ours is the multi-season ratio to Marcel on that system's players."
             if has_external
             else "",

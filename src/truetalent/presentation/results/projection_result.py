@@ -50,7 +50,9 @@ def describe_fallbacks(projections: Sequence[Projection]) -> list[str]:
 
 
 def _describe_projections(dataset: Dataset, projections: Sequence[Projection]) -> Iterator[str]:
-    yield "Intervals are for the observed stat at the playing time shown."
+    yield "A rate's interval is for what will be observed in the playing time shown."
+    if not projections[0].is_time_fixed.all():
+        yield "The intervals of counts and WAR include the uncertainty of playing time."
     if projections[0].playing_time is None and projections[-1].forecast.method == MULTI_SEASON:
         yield "Playing time is an average that includes the chance of not playing."
     season = dataset.season_in_progress

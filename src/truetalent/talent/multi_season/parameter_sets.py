@@ -55,7 +55,8 @@ def name_coefficients(block: str, names: Iterable[str], matrix: FloatArray) -> N
 
 def stack_coefficients(parameters: Parameters, block: str, names: Iterable[str]) -> FloatArray:
     """Invert `name_coefficients`. A covariate that the set does not know has no effect."""
-    zeros = 0 * next(v for name, v in parameters.items() if name.startswith(f"{block}/"))
+    known = (values for name, values in parameters.items() if name.startswith(f"{block}/"))
+    zeros = 0 * next(known, np.zeros(()))
     return np.array([parameters.get(f"{block}/{name}", zeros) for name in names]).T
 
 

@@ -6,12 +6,11 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import truetalent as tt
-from truetalent.api.compute_auction_values import compute_auction_values
 
 
 @cache
 def get_default_auction():
-    return compute_auction_values(season=2025)
+    return tt.compute_auction_values(season=2025)
 
 
 def test_drafted_players_fill_the_roster_and_spend_the_budget():
@@ -37,7 +36,7 @@ def test_eligibility_is_twenty_games_in_the_season_before():
 
 
 def test_filters_change_no_price():
-    rows = compute_auction_values(season=2025, position="MI", team="Dodgers").to_polars()
+    rows = tt.compute_auction_values(season=2025, position="MI", team="Dodgers").to_polars()
     everyone = get_default_auction().to_polars()
     assert "bettsmo01" in rows["player_id"]
     assert_frame_equal(rows, everyone.join(rows, on="player_id", how="semi"), check_row_order=False)
@@ -48,7 +47,8 @@ def test_workbook_is_a_draft_sheet_with_every_row(tmp_path):
     result.write(tmp_path / "draft.xlsx")
     sheets = pl.read_excel(tmp_path / "draft.xlsx", sheet_id=0, infer_schema_length=None)
     assert list(sheets) == ["Draft", "Hitters", "Pitchers", "Positions", "Notes", "All rows"]
-    assert sheets["Draft"]["Player"].to_list() == result.frame["name"][:345].to_list()
+    assert sheets["Draft"]["$"].to_list() == pytest.approx(result.frame["dollars"][:345])
+    assert "Bobby Witt Jr." in sheets["Positions"]["SS"]
     assert sheets["All rows"]["dollars"].to_list() == pytest.approx(result.frame["dollars"])
     assert all(axes.has_data() for axes in result.plot().axes)
 
@@ -73,7 +73,7 @@ def test_workbook_is_a_draft_sheet_with_every_row(tmp_path):
 )
 def test_impossible_league_is_named(options, message):
     with pytest.raises(tt.InputError, match=message):
-        compute_auction_values(**options)
+        tt.compute_auction_values(**options)
 
 
 # Two seasons of a league, which a blend of weight 1 replaces with these lines.
@@ -107,7 +107,7 @@ PITCHERS = pl.DataFrame(
 
 def price_small_league(**options):
     tables = [BATTERS, PITCHERS]
-    result = compute_auction_values(
+    result = tt.compute_auction_values(
         data={2025: tables}, blend=tables, blend_weight=1, teams=2, **options
     )
     return dict(result.to_polars().select("name", "dollars").rows())

@@ -46,7 +46,7 @@ def test_site_export_is_scored_on_the_same_players(projected, tmp_path):
         path
     )
     result = run_backtest(data=LINES, season=2024, projections=path)
-    assert result.to_polars()["player_count"].to_list() == [100] * 3
+    assert result.to_polars()["player_count"].to_list() == [100] * 4
     expected = get_score(result, system="multi-season")["rmse"]
     assert get_score(result, system="site")["rmse"] == pytest.approx(expected)
     with pytest.raises(InputError, match="no season column"):
@@ -102,7 +102,11 @@ def test_accuracy_on_recent_seasons(recent_backtests):
 def test_published_scores_are_reproduced(shared_directory):
     path = shared_directory / "published/projections.csv"
     published = pl.read_csv(path).filter(system="Steamer", role="batting")
-    score = get_score(run_backtest(projections=published), system="Steamer")
+    result = run_backtest(projections=published)
+    score = get_score(result, system="Steamer")
+    assert get_score(result, system="blend with Steamer")["rmse"] < min(
+        score["rmse"], get_score(result, system="multi-season")["rmse"]
+    )
     assert score["player_count"] == pytest.approx(5549, abs=5)
     assert score["rmse"] == pytest.approx(0.03545, abs=2e-5)
     assert score["marcel_ratio"] == pytest.approx(0.958, abs=0.002)

@@ -6,7 +6,8 @@ from truetalent.providers.projection_files import read_projections
 
 def test_scored_layout(write_file):
     path = write_file("system,role,season,player_id,playing_time,rate\nS,batting,2020,a01,55.5,0.3")
-    assert read_projections(path).rows() == [("S", "batting", 2020, "a01", None, None, 55.5, 0.3)]
+    rows = read_projections(path).select("system", "role", "season", "player_id", "rate").rows()
+    assert rows == [("S", "batting", 2020, "a01", 0.3)]
 
 
 def test_batting_export_with_fractional_counts(write_file):

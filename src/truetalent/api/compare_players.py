@@ -1,5 +1,6 @@
 """`compare`: is the first player really better than the second?"""
 
+from truetalent.api.projected_players import ProjectionRequest, find_projected_season, is_marcel
 from truetalent.api.result_cache import cache_result
 from truetalent.api.selection import (
     list_roles,
@@ -9,11 +10,12 @@ from truetalent.api.selection import (
     select_shown,
 )
 from truetalent.data.row_filter import RowFilter
-from truetalent.options import DEFAULT_INTERVAL, Names, SeasonOption, check_interval
+from truetalent.options import DEFAULT_INTERVAL, Names, SeasonOption, check_interval, refuse_options
 from truetalent.presentation.parameters import document_parameters
 from truetalent.presentation.result import Result
 from truetalent.presentation.results.comparison_result import present_comparison
-from truetalent.providers.arguments import ColumnMap
+from truetalent.projection.user_inputs import read_user_inputs
+from truetalent.providers.arguments import ColumnMap, Sources
 from truetalent.providers.sources import Data
 from truetalent.stats.support import StatOption, add_profile_stats, resolve_stats
 from truetalent.talent.comparison import find_peak_season, identify_pair, lead_with_adjusted_stat
@@ -38,6 +40,9 @@ def compare_players(
     prior: PriorOption = None,
     prior_by: Names = None,
     park_adjust: bool = False,
+    playing_time: Sources | None = None,
+    blend: Sources | None = None,
+    blend_weight: float | None = None,
     look_ahead: bool = True,
     interval: float = DEFAULT_INTERVAL,
     update: Data = None,
@@ -48,18 +53,30 @@ def compare_players(
 
     A name may end in its season, as in "Babe Ruth 1927". The default is the last season that both
     played or, without one, each player's peak. Across seasons, leagues or parks, wRC+ or FIP-
-    comes first.
+    comes first. For the next `season`, or the rest of one in progress, it compares draws of their
+    projected lines, counts and WAR included.
     """
     check_interval(interval)
     choice = choose_estimator(
-        method,
+        None if is_marcel(method) else method,
         prior=prior,
         prior_by=prior_by,
         population_min_trials=population_min_trials,
         look_ahead=look_ahead,
     )
     role, stat = choice.imply_stat(role, stat)
-    dataset, sides = load_history(data, role, update, column, encoding), []
+    inputs = read_user_inputs(playing_time, blend, blend_weight, column, encoding)
+    dataset = load_history(data, role, update, column, encoding, has_other_files=bool(inputs.roles))
+    if projected := find_projected_season(dataset, [first, second], season, inputs, method):
+        unused = {"prior": prior, "prior_by": prior_by, "park_adjust": park_adjust}
+        refuse_options(
+            "to a projected season", population_min_trials=population_min_trials, **unused
+        )
+        request = ProjectionRequest(
+            dataset, projected, role, stat, method, league, inputs, interval
+        )
+        return request.compare([first, second])
+    sides = []
     recognition = recognize_partial_file(dataset) if choice.is_fitted and not prior_by else None
     dataset = recognition.dataset if recognition else dataset
     role, pair = identify_pair(dataset, [first, second], season, list_roles(role, stat))

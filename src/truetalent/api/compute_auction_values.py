@@ -1,8 +1,9 @@
 """`auction`: what should I bid for him in my fantasy league?"""
 
 from truetalent.api.result_cache import cache_result
-from truetalent.api.selection import load_history, resolve_role
+from truetalent.api.selection import load_history
 from truetalent.data.row_filter import RowFilter
+from truetalent.errors import InsufficientDataError
 from truetalent.options import (
     DEFAULT_INTERVAL,
     Names,
@@ -15,9 +16,9 @@ from truetalent.options import (
 from truetalent.presentation.parameters import document_parameters
 from truetalent.presentation.result import Result
 from truetalent.presentation.results.auction_result import present_auction
+from truetalent.projection.revision import add_new_players
 from truetalent.projection.season_projections import PROJECTION_METHODS
-from truetalent.projection.single_projection import project_league
-from truetalent.projection.user_inputs import add_new_players, read_user_inputs
+from truetalent.projection.user_inputs import read_user_inputs
 from truetalent.providers.arguments import ColumnMap, Sources
 from truetalent.providers.sources import Data
 from truetalent.value.auction.auction_rows import price_players
@@ -28,6 +29,7 @@ from truetalent.value.auction.league_rules import (
     NamedNumbers,
     define_league,
 )
+from truetalent.value.projected_rows import ProjectionOptions, project_league
 
 
 @document_parameters
@@ -70,15 +72,14 @@ def compute_auction_values(
     inputs = read_user_inputs(playing_time, blend, blend_weight, column, encoding)
     inputs.check_roles([*rules.slots])
     dataset = load_history(data, None, update, column, encoding, has_other_files=bool(inputs.roles))
-    projections, notes, leagues = [], [], split_names(league)
-    for role in rules.slots:
-        projection, role_notes = project_league(
-            dataset, resolve_role(dataset, [role]), season, method, leagues, inputs
+    for role in (role for role in rules.slots if not dataset.has_table(role)):
+        raise InsufficientDataError(
+            f"{dataset.source} has no {role} lines. Add them, or omit their slots from `roster`."
         )
-        projections.append(projection)
-        notes += role_notes
-    rows = price_players(dataset, projections, rules, leagues, interval, seed)
+    options = ProjectionOptions(method, tuple(split_names(league)), inputs=inputs)
+    projections = [project_league(dataset, role, season, options) for role in rules.slots]
+    rows = price_players(dataset, projections, rules, options.leagues, interval, seed)
     row_filter = RowFilter(team, player, position)
     shown = select_priced_rows(add_new_players(dataset, projections), rows, row_filter)
     result = present_auction(dataset, shown, projections, rules, sort, interval)
-    return result.add_sources(dataset, paths=inputs.paths, notes=notes)
+    return result.add_sources(dataset, paths=inputs.paths)

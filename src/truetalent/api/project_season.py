@@ -21,7 +21,8 @@ from truetalent.projection.ageing import compute_ageing_curves
 from truetalent.projection.marcel import MARCEL
 from truetalent.projection.projected_seasons import list_league_groups, resolve_projected_seasons
 from truetalent.projection.season_projections import PROJECTION_METHODS
-from truetalent.providers.arguments import ColumnMap
+from truetalent.projection.user_inputs import read_user_inputs
+from truetalent.providers.arguments import ColumnMap, Sources
 from truetalent.providers.sources import Data
 from truetalent.stats.support import StatOption
 from truetalent.value.projected_rows import ProjectionOptions, project_rows
@@ -39,6 +40,9 @@ def project_season(
     league: Names = None,
     pa: int | None = None,
     innings: float | None = None,
+    playing_time: Sources | None = None,
+    blend: Sources | None = None,
+    blend_weight: float | None = None,
     ageing: bool = False,
     interval: float = DEFAULT_INTERVAL,
     team: Names = None,
@@ -57,20 +61,22 @@ def project_season(
     """
     check_interval(interval)
     method = method and check_choice("method", method, PROJECTION_METHODS)
-    dataset, leagues = (
-        load_history(data, role, update, column, encoding),
-        tuple(split_names(league)),
-    )
+    inputs = read_user_inputs(playing_time, blend, blend_weight, column, encoding)
+    dataset = load_history(data, role, update, column, encoding, has_other_files=bool(inputs.roles))
+    leagues = tuple(split_names(league))
     if role is None and (pa is None) != (innings is None):
         role = "batting" if innings is None else "pitching"
     row_filter = RowFilter(team, player, position, min_trials)
-    role = resolve_role(
-        dataset, imply_selection(dataset, list_roles(role, stat), None, row_filter)[0]
-    )
+    roles = inputs.imply_roles(list_roles(role, stat))
+    role = resolve_role(dataset, imply_selection(dataset, roles, None, row_filter)[0])
+    inputs.check_roles([role])
+    if playing_time is not None:
+        refuse_options("together with `playing_time`", pa=pa, innings=innings)
     check_playing_time(role, pa, innings)
     if role == "pitching":
         refuse_options("to pitchers, who take `innings`", pa=pa)
     if ageing:
+        inputs.refuse("to `ageing`")
         unused = {"stat": stat, "pa": pa, "innings": innings, "sort": sort, **vars(row_filter)}
         refuse_options(
             "to `ageing`", method=method == MARCEL, interval=interval != DEFAULT_INTERVAL, **unused
@@ -82,7 +88,8 @@ def project_season(
             dataset, role, seasons[0] - 1, max(filter(groups.get, groups))
         )
         return present_ageing(curves, role, seasons[0] - 1).add_sources(dataset)
-    options = ProjectionOptions(method, leagues, pa if innings is None else 3 * innings, interval)
-    return present_projections(
-        dataset, project_rows(dataset, role, season, options, row_filter), stat, sort, interval
-    )
+    time = pa if innings is None else 3 * innings
+    options = ProjectionOptions(method, leagues, time, interval, inputs)
+    projected = project_rows(dataset, role, season, options, row_filter)
+    result = present_projections(dataset, projected, stat, sort, interval)
+    return result.add_sources(dataset, paths=inputs.paths)

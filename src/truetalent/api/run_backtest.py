@@ -47,7 +47,8 @@ def run_backtest(
 
     The rows have `rmse`, `marcel_ratio`, `coverage`, `actual_mean` and `bias` (projected less
     actual), by default for both roles, and with `by` for each `group`. With `projections`,
-    `default_ratio` is the default method's ratio on each system's players.
+    `default_ratio` is the default method's ratio on each system's players, and each system has a
+    row for its even blend with the default method.
     """
     check_interval(interval)
     method = method and check_choice("method", method, PROJECTION_METHODS)

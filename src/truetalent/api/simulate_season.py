@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from truetalent.api.projected_players import ProjectionRequest, find_projected_season, is_marcel
 from truetalent.api.result_cache import cache_result
 from truetalent.api.selection import (
     list_roles,
@@ -21,11 +22,14 @@ from truetalent.options import (
     check_interval,
     check_one_season,
     check_playing_time,
+    list_names,
+    refuse_options,
 )
 from truetalent.presentation.parameters import document_parameters
 from truetalent.presentation.result import Result
 from truetalent.presentation.results.simulation_result import present_simulation
-from truetalent.providers.arguments import ColumnMap
+from truetalent.projection.user_inputs import read_user_inputs
+from truetalent.providers.arguments import ColumnMap, Sources
 from truetalent.providers.hypothetical import parse_line
 from truetalent.providers.sources import Data
 from truetalent.stats.support import StatOption, resolve_stats
@@ -54,6 +58,9 @@ def simulate_season(
     innings: float | None = None,
     draws: int | None = None,
     seed: int = 0,
+    playing_time: Sources | None = None,
+    blend: Sources | None = None,
+    blend_weight: float | None = None,
     look_ahead: bool = True,
     interval: float = DEFAULT_INTERVAL,
     update: Data = None,
@@ -63,7 +70,8 @@ def simulate_season(
     """Simulate the season of player `name`, a hypothetical `line`, the prior alone, or the league.
 
     The rows have each stat's `mean`, `median` and interval. The result's `fits` maps each stat to
-    its simulated values, draws by players.
+    its simulated values, draws by players. A player's next `season`, or the rest of one in
+    progress, is drawn from his projection, and `stat` may then be a count or "war".
     """
     check_interval(interval)
     check_integer("draws", draws, 1, PLAYER_SEASON_LIMIT)
@@ -71,14 +79,24 @@ def simulate_season(
     if (name is not None) + (line is not None) + prior_only > 1:
         raise InputError("Give only one of a player's name, `line` and `prior_only`.")
     choice = choose_estimator(
-        method,
+        None if is_marcel(method) else method,
         prior=prior,
         population_min_trials=population_min_trials,
         one_season_options={"line": line, "prior_only": prior_only},
         look_ahead=look_ahead,
     )
     role, stat = choice.imply_stat(role, stat)
-    dataset, roles = load_history(data, role, update, column, encoding), list_roles(role, stat)
+    inputs = read_user_inputs(playing_time, blend, blend_weight, column, encoding)
+    dataset = load_history(data, role, update, column, encoding, has_other_files=bool(inputs.roles))
+    if name is not None and season is None and method is None and prior is None:
+        season = dataset.season_in_progress
+    if year := find_projected_season(dataset, list_names(name), season, inputs, method):
+        refuse_options(
+            "to a projected season", prior=prior, population_min_trials=population_min_trials
+        )
+        request = ProjectionRequest(dataset, year, role, stat, method, league, inputs, interval)
+        return request.simulate(str(name), pa, innings, draws, seed)
+    roles = list_roles(role, stat)
     recognition = recognize_partial_file(dataset) if choice.is_fitted else None
     dataset = recognition.dataset if recognition else dataset
     if name is not None:

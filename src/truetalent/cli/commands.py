@@ -45,7 +45,7 @@ COMMANDS = {
         "simulate_season",
         "What could his season, or the league's, have looked like?",
         f"season {_ESTIMATOR} prior line prior_only pa innings draws seed look_ahead "
-        f"interval update {_FILES}",
+        f"playing_time blend blend_weight interval update {_FILES}",
         ("name?",),
     ),
     "replacement": Command(
@@ -86,7 +86,8 @@ COMMANDS = {
     "compare": Command(
         "compare_players",
         "Is the first really better than the second?",
-        f"season {_ESTIMATOR} prior prior_by park_adjust look_ahead interval update {_FILES}",
+        f"season {_ESTIMATOR} prior prior_by park_adjust look_ahead "
+        f"playing_time blend blend_weight interval update {_FILES}",
         ("first", "second"),
     ),
     "shrink": Command(

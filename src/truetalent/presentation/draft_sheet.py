@@ -14,17 +14,16 @@ from truetalent.presentation.text_table import Column
 from truetalent.value.auction.auction_rows import TIME_COLUMNS
 
 _NUMBER_FORMATS = {"integer": "0", "average": ".000", "percent": "0.0%", "decimal": "0.00"}
-_WIDTHS = {"name": 20, "dollars": 4, "position": 12, "rank": 4.5, "owner": 16}
+_WIDTHS = {"name": 19, "dollars": 4, "position": 12, "rank": 4.5, "owner": 16}
 # Other managers will draft some of the players below replacement level.
 _LISTED_SHARE = 1.25
-_GROUP_ROW_LIMIT = 60
 _ROLE_SHEETS = {"batting": "Hitters", "pitching": "Pitchers"}
 # Blank, to fill in during the draft.
 _PAID, _OWNER = Column("paid", "Paid"), Column("owner", "Owner")
 
 
 def _get_alignment(column: Column) -> str:
-    return "left" if column.notation == "text" else "right"
+    return "left" if column.notation == "text" else "center"
 
 
 def _select_listed(rows: pl.DataFrame) -> pl.DataFrame:
@@ -69,7 +68,7 @@ def _add_sheet(
     sheet.fit_to_pages(1, 0)
     sheet.set_margins(0.4, 0.4, 0.7, 0.6)
     sheet.set_header(f"&L&B{name}&R{title}")
-    sheet.set_footer("&LItalic: below replacement level&RPage &P of &N")
+    sheet.set_footer("&LItalic: below replacement level&RPage &P")
     return sheet
 
 
@@ -91,15 +90,13 @@ def write_draft_sheet(
             add_sheet(_ROLE_SHEETS[role], tables=[(listed, (*common, *columns, _PAID))])
         tables = [
             (
-                _select_listed(rows.filter(pl.col("player_id").is_in(ids))).head(_GROUP_ROW_LIMIT),
+                _select_listed(rows.filter(pl.col("player_id").is_in(ids))),
                 (Column("name", label), Column("dollars", "$", "integer")),
             )
             for label, ids in groups.items()
             if ids
         ]
-        sheet = add_sheet("Positions", tables=tables)
-        sheet.set_landscape()
-        sheet.fit_to_pages(1, 1)
+        add_sheet("Positions", tables=tables).set_landscape()
         sheet = add_worksheet(workbook, "Notes")
         sheet.set_column(0, 0, 85, workbook.add_format({"text_wrap": True}))
         sheet.write_column(0, 0, [result.title, *result.list_notes()])

@@ -83,17 +83,15 @@ class Result:
         object.__setattr__(self, "frame", drop_undownloaded_columns(self.frame))
         object.__setattr__(self, "notes", tuple(filter(None, dict.fromkeys(self.notes))))
 
-    def add_sources(
-        self, *datasets: Dataset, paths: Sequence[Path] = (), notes: Sequence[str] = ()
-    ) -> Result:
-        """Return the result with the notes and files of `datasets`, other `paths` and `notes`."""
+    def add_sources(self, *datasets: Dataset, paths: Sequence[Path] = ()) -> Result:
+        """Return the result with the notes and files of `datasets`, and other input `paths`."""
         codes = list_team_codes(datasets[0]) if datasets and "team" in self.frame else {}
         return replace(
             self,
             team_codes=codes,
             details={key: replace(table, team_codes=codes) for key, table in self.details.items()},
             source=", ".join(dict.fromkeys(dataset.source for dataset in datasets)),
-            notes=(*self.notes, *notes, *(note for dataset in datasets for note in dataset.notes)),
+            notes=(*self.notes, *(note for dataset in datasets for note in dataset.notes)),
             input_paths=(*paths, *(path for dataset in datasets for path in dataset.paths)),
         )
 

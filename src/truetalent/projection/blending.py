@@ -88,6 +88,7 @@ def blend_players(
     theirs = rows.group_by("player_id").agg(
         pl.coalesce(name, _get_own(name)).mean().alias(f"{name}_file") for name in names
     )
+    extra_base_hits = pl.sum_horizontal(pl.col("^(doubles|triples|hr)$"))
     return (
         join_left(players, theirs, ["player_id"])
         .with_columns(
@@ -102,5 +103,6 @@ def blend_players(
             pl.when(pl.col(part) > pl.col(whole)).then(whole).otherwise(part).alias(part)
             for part, whole in _SUBSETS[role].items()
         )
+        .with_columns(h=pl.when(extra_base_hits > pl.col("h")).then(extra_base_hits).otherwise("h"))
         .select(players.columns)
     )

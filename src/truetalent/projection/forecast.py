@@ -4,9 +4,10 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+import numpy as np
 import polars as pl
 
-from truetalent.arrays import FloatArray
+from truetalent.arrays import FloatArray, IntArray
 from truetalent.data.schema import EXTERNAL_IDENTIFIERS
 from truetalent.talent.multi_season.parameter_sets import Parameters
 
@@ -34,12 +35,15 @@ class Forecast:
     evidence: FloatArray | None = None
     calibration: Parameters = field(default_factory=dict)
 
-    def select_players(self, player_ids: Collection[str]) -> Self:
-        """Return the forecast of `player_ids` alone."""
-        is_kept = self.players["player_id"].is_in(list(player_ids)).to_numpy()
+    def select_rows(self, indexes: IntArray) -> Self:
+        """Return the forecast of the players at `indexes`."""
         return replace(
             self,
-            players=self.players.filter(is_kept),
-            covariance=None if self.covariance is None else self.covariance[is_kept],
-            evidence=None if self.evidence is None else self.evidence[is_kept],
+            players=self.players[indexes],
+            covariance=None if self.covariance is None else self.covariance[indexes],
+            evidence=None if self.evidence is None else self.evidence[indexes],
         )
+
+    def select_players(self, player_ids: Collection[str]) -> Self:
+        """Return the forecast of `player_ids` alone."""
+        return self.select_rows(np.flatnonzero(self.players["player_id"].is_in(list(player_ids))))

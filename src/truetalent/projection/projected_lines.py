@@ -1,13 +1,13 @@
 """A forecast as season lines with stats and intervals."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
 
-from truetalent.arrays import BoolArray, FloatArray, NamedArrays, divide
+from truetalent.arrays import BoolArray, FloatArray, IntArray, NamedArrays, divide
 from truetalent.inference.distributions import compute_trial_covariance
 from truetalent.projection.counts import draw_other_counts
 from truetalent.projection.forecast import Forecast
@@ -71,7 +71,8 @@ class Projection:
 
     `fallback_reason` says why Marcel replaced the default method. `playing_time` replaces the
     forecast's, in PA or outs, for everyone or for each player whose value is not NaN. `game_limit`
-    and `time_limit` are the most games and playing time that anyone has recently had.
+    and `time_limit` are the most games and playing time that anyone has recently had. `notes`
+    describe what the user's files changed.
     """
 
     role: str
@@ -83,6 +84,16 @@ class Projection:
     time_limit: float
     fallback_reason: str | None = None
     playing_time: float | FloatArray | None = None
+    notes: tuple[str, ...] = ()
+
+    def select_rows(self, indexes: IntArray) -> Self:
+        """Return the projection of the players at `indexes`, which may repeat."""
+        time = self.playing_time
+        return replace(
+            self,
+            forecast=self.forecast.select_rows(indexes),
+            playing_time=time[indexes] if isinstance(time, np.ndarray) else time,
+        )
 
     @cached_property
     def lines(self) -> pl.DataFrame:

@@ -8,7 +8,7 @@ import polars as pl
 from truetalent.errors import InputError
 from truetalent.providers.arguments import ColumnMap, Sources, label_sources
 from truetalent.providers.parsing.source_table import SourceTable
-from truetalent.providers.projection_files import read_projected_counts
+from truetalent.providers.projection_files import BLENDED_RATES, read_projected_counts
 from truetalent.providers.recognition.aliases import get_aliases, normalize_header
 from truetalent.providers.recognition.combination import read_source_tables
 from truetalent.providers.recognition.fields import get_label, read_identity
@@ -24,10 +24,11 @@ from truetalent.providers.recognition.summary_rows import drop_non_data_rows
 from truetalent.roles import COUNTS, ROLES, get_other_role
 
 _TIME_FIELDS = {"batting": ("pa", "ab"), "pitching": ("outs", "innings", "bf")}
-_RATES = ("reported_avg", "reported_obp", "reported_slg", "reported_whip")
 _POSITION_ALIASES = {"UT": "DH", "UTIL": "DH", "U": "DH", "SP": "SP", "RP": "RP", "CL": "RP"}
-# No season since 1900 has had more.
-_LIMITS = {"pa": 800, "ab": 800, "outs": 1400, "bf": 2000, "g": 170, "gs": 170, "sv": 170}
+# No season since 1900 has had more than these.
+_LIMITS = {"pa": 800, "ab": 800, "outs": 1400, "bf": 2000, "g": 170, "gs": 60, "sv": 80}
+_LIMITS |= dict.fromkeys(("reported_avg", "reported_obp", "reported_k_pct", "reported_bb_pct"), 1)
+_LIMITS |= {"reported_slg": 4}
 # The sum of the first counts cannot exceed the last, apart from rounding.
 _BOUNDS = {
     "batting": ("ab pa", "h so ab", "doubles triples hr h", "h bb so pa", "hr pa", "hr ab"),
@@ -92,7 +93,7 @@ def _check_counts(table: SourceTable, layout: Layout, counts: pl.DataFrame, role
     indexes = {"outs": layout["innings"]} | layout if "innings" in layout else layout
     given = [name for name in counts.columns if name in indexes]
     for name in (name for name in given if name in _LIMITS):
-        problem = "is more than a season holds. Correct the cell"
+        problem = "is more than a season can have. Correct the cell"
         table.check_cells(indexes[name], counts[name] > _LIMITS[name], problem)
     for *parts, whole in map(str.split, _BOUNDS[role]):
         if whole in given and (parts := [name for name in parts if name in given]):
@@ -109,7 +110,8 @@ def _read_rows(table: SourceTable, layout: Layout, role: str, season: int | None
     _check_counts(table, layout, counts, role)
     identity = read_identity(table, layout, season, role)
     numbers = {
-        n: counts.get_column(n, default=pl.lit(None, pl.Float64)) for n in (*COUNTS[role], *_RATES)
+        n: counts.get_column(n, default=pl.lit(None, pl.Float64))
+        for n in (*COUNTS[role], *BLENDED_RATES)
     }
     return identity.with_columns(
         **numbers, positions=_read_positions(table, layout, role), source=pl.lit(table.source)

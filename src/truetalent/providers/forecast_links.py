@@ -11,19 +11,18 @@ from truetalent.providers.recognition.identity import NAME_KEY
 from truetalent.roles import PLAYING_TIME
 
 # A row's playing time, in the first unit that it has.
-_STATED_TIME = pl.coalesce("^(pa|ab|outs|bf)$")
+_STATED_TIME = pl.coalesce("^(pa|ab|outs|bf|playing_time)$")
 _DOMINANT_SHARE = 0.75
 
 
 def _link_teams(rows: pl.DataFrame, history: Dataset, season: int) -> pl.DataFrame:
-    """Replace `team` and `league` with those of the season before, or null if it lacks the team."""
-    rows = rows.with_columns(team_label="team")
-    if history.get_table("teams").filter(season=season - 1).is_empty():
+    """Replace `team` and `league` with those that `team_label` means in `season`, or null."""
+    if history.get_table("teams").filter(season=season).is_empty():
         return rows
     found = {
         label: matches.row(0, named=True)
         for label in rows["team"].drop_nulls().unique()
-        if (matches := find_teams(history, label).filter(season=season - 1)).height == 1
+        if (matches := find_teams(history, label).filter(season=season)).height == 1
     }
     return rows.with_columns(
         pl.col("team_label")
@@ -72,8 +71,10 @@ def link_forecast_rows(
     The flags are `is_new`, `is_ambiguous` and, for a choice among namesakes, `is_presumed`.
     A new player's identifier comes from his name, so that other files can refer to him.
     """
-    name = pl.coalesce("name", "player_id")
-    rows = _link_teams(rows, history, season).with_columns(name=name, season=season)
+    rows = rows.with_columns(team_label="team", season=pl.lit(season, pl.Int64))
+    # Matching compares a player's latest team, but a projection knows only the season before.
+    latest = season if season in history.get_table("teams")["season"] else season - 1
+    rows = _link_teams(rows, history, latest)
     rows = rows.with_columns(player_id=pl.coalesce("player_id", NAME_KEY))
     people = rows.select(n for n in SCHEMAS["people"] if n in rows).unique(
         "player_id", keep="first"
@@ -85,7 +86,8 @@ def link_forecast_rows(
     new_id = pl.concat_str(
         pl.lit("new"), NAME_KEY, pl.when(rank > 1).then(rank), separator="-", ignore_nulls=True
     )
-    rows = link_rows(rows, own, history, role=role, season=season)
+    rows = link_rows(rows, own, history, role=role, season=season).with_columns(name="_name")
+    rows = rows if latest < season else _link_teams(rows, history, season - 1)
     return _resolve_namesakes(rows, history, role, season).with_columns(
         player_id=pl.coalesce("_match", new_id),
         is_new=pl.col("_match").is_null(),

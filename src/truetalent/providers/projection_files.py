@@ -23,8 +23,8 @@ from truetalent.roles import COUNTS, TRIAL_COUNT
 from truetalent.stats.columns import build_column
 from truetalent.stats.formulas import SCORED_RATES, WOBA_COUNTS
 
-_COLUMNS = ("system", "role", "season", "player_id", "name", "team", "playing_time", "rate")
 _SCORED_LAYOUT = {"playingtime", "rate", "role"}
+BLENDED_RATES = ("reported_avg", "reported_obp", "reported_slg", "reported_whip")
 _DERIVED_COUNTS = {f"{name}_per_nine": name for name in ("so", "bb", "hr", "h")} | {
     "reported_era": "er",
     "reported_k_pct": "so",
@@ -36,7 +36,7 @@ _DERIVED_COUNTS = {f"{name}_per_nine": name for name in ("so", "bb", "hr", "h")}
 def read_projections(
     source: Sources, *, column: ColumnMap = None, encoding: str | None = None
 ) -> pl.DataFrame:
-    """Return system, role, season, player_id, name, team, playing_time and rate.
+    """Return each row's identity, with `system`, `role`, `playing_time` and `rate`.
 
     `playing_time` is PA or innings. `rate` is wOBA with fixed weights over AB + BB + HBP, or
     (13 HR + 3 BB - 2 SO) / IP. `season` is null without a column or label, and `player_id` is the
@@ -53,7 +53,7 @@ def read_projections(
         frames += found
     if not frames:
         raise InputError("`projections` is empty. Give a path or a frame.")
-    return pl.concat(frames).filter(pl.col("rate").is_finite())
+    return pl.concat(frames, how="diagonal").filter(pl.col("rate").is_finite())
 
 
 def _read_table(
@@ -86,7 +86,7 @@ def _read_table(
         ]
     systems = table.get_text(indexes["system"]).fill_null(system) if "system" in indexes else None
     return [
-        frame.with_columns(system=pl.lit(system) if systems is None else systems).select(_COLUMNS)
+        frame.with_columns(system=pl.lit(system) if systems is None else systems)
         for frame in frames
     ]
 
@@ -97,7 +97,7 @@ def read_projected_counts(table: SourceTable, layout: Layout, role: str) -> pl.D
     for field in (field for field in layout if field in COUNTS[role]):
         counts[field] = table.parse_numbers(layout[field])
     for field, values in counts.items():
-        if field in (*COUNTS[role], *_DERIVED_COUNTS):
+        if field in layout and field in (*COUNTS[role], *_DERIVED_COUNTS, *BLENDED_RATES):
             table.check_cells(layout[field], values < 0, "is negative. Correct the cell")
     if "innings" in layout:
         counts.setdefault("outs", read_outs(table, layout["innings"], is_projection=True))

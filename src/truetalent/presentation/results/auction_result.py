@@ -7,12 +7,11 @@ import polars as pl
 
 from truetalent.data.dataset import Dataset
 from truetalent.data.schema import EXTERNAL_IDENTIFIERS
-from truetalent.data.season_progress import measure_progress
 from truetalent.options import describe_interval, describe_seasons, join_title, pluralize
 from truetalent.presentation.charts.auction_charts import draw_prices
 from truetalent.presentation.draft_sheet import write_draft_sheet
 from truetalent.presentation.result import Result
-from truetalent.presentation.results.projection_result import describe_fallbacks
+from truetalent.presentation.results.projection_result import describe_basis
 from truetalent.presentation.results.shared_columns import PLAYER_COLUMN
 from truetalent.presentation.sorting import sort_rows
 from truetalent.presentation.text_table import Column
@@ -69,13 +68,6 @@ def _describe_league(league: FantasyLeague) -> Iterator[str]:
     yield "Low and High bound what his season may earn, injuries included."
 
 
-def describe_remainder(dataset: Dataset, season: int | None) -> str:
-    """Return a note if `season` is in progress."""
-    if season is None or season != dataset.season_in_progress:
-        return ""
-    return f"This covers the remaining {1 - measure_progress(dataset, season):.0%} of {season}."
-
-
 def present_auction(
     dataset: Dataset,
     rows: pl.DataFrame,
@@ -115,8 +107,7 @@ def present_auction(
         ),
         notes=(
             *_describe_league(league),
-            describe_remainder(dataset, projections[0].season),
-            *describe_fallbacks(projections),
+            *describe_basis(dataset, projections),
         ),
         sort=sort,
         method=methods,

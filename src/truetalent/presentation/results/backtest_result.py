@@ -97,7 +97,8 @@ def present_backtests(
             "Bias is projected less actual. Errors in rates are weighted by playing time, and "
             "their RMSE omits each season's mean error.",
             _describe_counts(backtests),
-            "Ours is the multi-season ratio to Marcel on that system's players."
+            "Ours is the multi-season ratio to Marcel on that system's players. A blend is the "
+            "mean of the two."
             if has_external
             else "",
             *map(_describe_bands, panels),

@@ -55,6 +55,11 @@ def _describe_projections(dataset: Dataset, projections: Sequence[Projection]) -
         yield "The intervals of counts and WAR include the uncertainty of playing time."
     if projections[0].playing_time is None and projections[-1].forecast.method == MULTI_SEASON:
         yield "Playing time is an average that includes the chance of not playing."
+    yield from describe_basis(dataset, projections)
+
+
+def describe_basis(dataset: Dataset, projections: Sequence[Projection]) -> Iterator[str]:
+    """Yield the notes on a season in progress, Marcel's fallback and the user's files."""
     season = dataset.season_in_progress
     if season is not None and any(projection.season == season for projection in projections):
         yield (
@@ -62,6 +67,7 @@ def _describe_projections(dataset: Dataset, projections: Sequence[Projection]) -
             "season, judged from the most games played in the update."
         )
     yield from describe_fallbacks(projections)
+    yield from (note for projection in projections for note in projection.notes)
 
 
 def _list_columns(stats: Sequence[Stat], seasons: Collection[int | None]) -> tuple[Column, ...]:
@@ -89,7 +95,9 @@ def present_projections(
     """Return projected rows, sorted by the first `stat` if any is given, else by WAR."""
     rows, projections = projected
     role, seasons = projections[0].role, {projection.season for projection in projections}
-    stats = resolve_stats(dataset, rows, role, stat)
+    # The rows of inactive players have no rates.
+    has_time = rows[PLAYING_TIME[role]].sum() > 0
+    stats = resolve_stats(dataset, rows if has_time else projections[0].lines, role, stat)
     default_sort = "war" if not stat and rows["war"].count() else stats[0].name
     rows = sort_rows(rows, sort, default_sort, list_lower_is_better(role))
     methods = ", ".join(dict.fromkeys(projection.forecast.method for projection in projections))
@@ -128,7 +136,7 @@ def present_projections(
         notes=tuple(_describe_projections(dataset, projections)),
         method=methods,
         population=f"{count:,} {noun} of the three seasons before",
-    ).add_sources(dataset)
+    )
 
 
 def present_ageing(curves: pl.DataFrame, role: str, last_season: int) -> Result:

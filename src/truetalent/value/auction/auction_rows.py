@@ -12,7 +12,6 @@ from truetalent.data.dataset import Dataset
 from truetalent.data.lines import sum_recorded_rows
 from truetalent.data.schema import EXTERNAL_IDENTIFIERS, IDENTITY_COLUMNS
 from truetalent.projection.projected_lines import Projection
-from truetalent.projection.user_inputs import select_rows
 from truetalent.stats.columns import build_column, read_input
 from truetalent.value.auction.eligibility import add_eligibility
 from truetalent.value.auction.league_rules import FantasyLeague
@@ -56,7 +55,7 @@ class _RolePrices:
             columns[name] = (
                 pl.col(category.name) if category.stat else build_column(category.read_count)
             )
-        columns["playing_time"] = pl.col("playing_time") / (1 if role == "batting" else 3)
+        columns[TIME_COLUMNS[role]] = pl.col("playing_time") / (1 if role == "batting" else 3)
         return self.lines.select(
             *(*IDENTITY_COLUMNS, "age", *EXTERNAL_IDENTIFIERS, "positions", "is_candidate"),
             role=pl.lit(role),
@@ -65,7 +64,7 @@ class _RolePrices:
             points=draft.scores.sum(axis=0),
             is_paid=is_paid,
             **columns,
-        ).rename({"playing_time": TIME_COLUMNS[role]})
+        )
 
     def draw_changes(
         self, player_ids: pl.Series, draw_count: int, generator: np.random.Generator
@@ -75,7 +74,7 @@ class _RolePrices:
         lookup = {player_id: index for index, player_id in enumerate(self.lines["player_id"])}
         indexes = np.array([lookup.get(player_id, -1) for player_id in player_ids], np.intp)
         if (is_present := indexes >= 0).any():
-            selected = select_rows(self.projection, indexes[is_present])
+            selected = self.projection.select_rows(indexes[is_present])
             draws = selected.draw_lines(draw_count, generator)
             for weights in self.draft.weights:
                 drawn = sum_counts(weights, lambda name: np.nan_to_num(draws[name]))

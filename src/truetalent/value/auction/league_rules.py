@@ -178,9 +178,10 @@ def _divide_budget(
     if hitter_share is None and len(scored) == 1:
         hitter_dollars = total - pitcher_count if "batting" in scored else hitter_count
     else:
-        share = _DEFAULT_HITTER_SHARE if hitter_share is None else hitter_share
         lowest = hitter_count / total if pitcher_count else 1
         highest = 1 - pitcher_count / total if hitter_count else 0
+        default = min(max(_DEFAULT_HITTER_SHARE, lowest), highest)
+        share = default if hitter_share is None else hitter_share
         if not lowest - 1e-12 <= share <= highest + 1e-12:
             raise InputError(
                 f"`hitter_share` must be from {lowest:.3g} to {highest:.3g} with this `roster` "

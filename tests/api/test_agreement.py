@@ -112,3 +112,14 @@ def test_stated_population_is_the_fitted_one(method):
     ]
     assert (both.population == one.population) == (estimates[0] == pytest.approx(estimates[1]))
     assert one.to_polars()["league"].unique().to_list() == ["AL"]
+
+
+def test_leaders_are_projected_within_their_league():
+    leaders = tt.load_stats(season=2019, min_trials=600).to_polars()
+    # A traded player's merged line has less than the database, which knows each stint's park.
+    leaders = leaders.filter(~pl.col("team").str.contains("/"))
+    actual = tt.project_season(data=leaders).to_polars()
+    expected = tt.project_season(season=2020).to_polars()
+    pairs = actual.join(expected, on="player_id")
+    assert pairs.height == actual.height == leaders.height
+    assert pairs["woba"].to_numpy() == pytest.approx(pairs["woba_right"].to_numpy(), abs=0.001)

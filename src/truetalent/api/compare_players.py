@@ -66,7 +66,9 @@ def compare_players(
     )
     role, stat = choice.imply_stat(role, stat)
     inputs = read_user_inputs(playing_time, blend, blend_weight, column, encoding)
-    dataset = load_history(data, role, update, column, encoding, has_other_files=bool(inputs.roles))
+    dataset = load_history(
+        data, role, update, column, encoding, estimated=stat, has_other_files=bool(inputs.roles)
+    )
     if projected := find_projected_season(dataset, [first, second], season, inputs, method):
         unused = {"prior": prior, "prior_by": prior_by, "park_adjust": park_adjust}
         refuse_options(

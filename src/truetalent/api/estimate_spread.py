@@ -55,7 +55,7 @@ def estimate_spread(
         regress_to=regress_to,
         seed=seed,
     )
-    dataset = load_history(data, role, None, column, encoding)
+    dataset = load_history(data, role, None, column, encoding, estimated=stat)
     recognition = None if prior_by else recognize_partial_file(dataset)
     dataset = recognition.dataset if recognition else dataset
     lines = select_lines(dataset, list_roles(role, stat), season, league, population_min_trials)

@@ -80,7 +80,7 @@ def estimate_talent(
     )
     role, stat = choice.imply_stat(role, stat)
     dataset, row_filter = (
-        load_history(data, role, update, column, encoding),
+        load_history(data, role, update, column, encoding, estimated=stat),
         RowFilter(team, player, position, min_trials),
     )
     roles, span = list_roles(role, stat), describe_span(career, peak)

@@ -36,7 +36,7 @@ def get_player_summary(
     projection uses nothing after `season`.
     """
     check_interval(interval)
-    dataset = load_history(data, role, update, column, encoding)
+    dataset = load_history(data, role, update, column, encoding, estimated=stat)
     recognition = recognize_partial_file(dataset)
     dataset = recognition.dataset if recognition else dataset
     player_id = identify_player(dataset, name, season)

@@ -51,7 +51,8 @@ class ReportPlan:
         return command(data=self.dataset, **(shared | options))
 
     def _list_talent(self, role: str) -> BoardList:
-        lines = select_lines(self.dataset, [role], self.season, self.league)
+        dataset = self.recognition.dataset if self.recognition else self.dataset
+        lines = select_lines(dataset, [role], self.season, self.league)
         choice = self.choices[role]
         recognition = self.recognition if choice.is_fitted else None
         review = review_role(lines, choice, self.interval, recognition, is_roster=self.is_roster)
@@ -69,9 +70,12 @@ class ReportPlan:
         if not league and self.dataset.is_builtin:
             # By default only the main league group would be projected.
             league = select_stints(self.dataset, role, [self.season])["league"].unique().to_list()
-        result = self._run(
-            project_season, role=role, season=self._get_projected_season(), league=league
+        season = (
+            None
+            if self.recognition and self.dataset.list_seasons()[-1] in (None, self.season)
+            else self._get_projected_season()
         )
+        result = self._run(project_season, role=role, season=season, league=league)
         return [result_boards.build_projection_board(result, role)]
 
     def _list_prices(self) -> BoardList:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Literal
 
 from truetalent.data.dataset import Dataset
 from truetalent.data.player_roles import identify_player, list_player_roles, select_career
@@ -20,6 +21,7 @@ from truetalent.options import (
 )
 from truetalent.providers.arguments import ColumnMap
 from truetalent.providers.major_leaguers import Recognition
+from truetalent.providers.rate_only_lines import approximate_counts
 from truetalent.providers.sources import Data, load_dataset
 from truetalent.providers.update import apply_update
 from truetalent.roles import PLAYING_TIME, ROLES
@@ -38,12 +40,18 @@ def load_history(
     encoding: str | None,
     *,
     has_other_files: bool = False,
+    estimated: StatOption | Literal[False] = False,
 ) -> Dataset:
-    """Return the dataset with its season in progress, if there is one."""
+    """Return the dataset with its season in progress, if there is one.
+
+    A file that gives the `estimated` stats only as rates gets counts that approximate them.
+    """
     if data is None and update is None and not has_other_files:
         refuse_options("to the built-in database", column=column, encoding=encoding)
     role = role and check_choice("role", role, ROLES)
     dataset = load_dataset(data, role=role, column=column, encoding=encoding)
+    if estimated is not False:
+        dataset = approximate_counts(dataset, list_stat_names(estimated))
     return apply_update(dataset, update, role=role, column=column, encoding=encoding)
 
 

@@ -80,14 +80,13 @@ def write_report(
     default = choose_estimator(None, look_ahead=look_ahead)
 
     def get_war(**options: Any) -> Result:
-        options["data"] = given
         result = compute_war(role=role, baseline=baseline, look_ahead=look_ahead, **options)
         check_output_path(path, _EXTENSIONS, result.input_paths)
         return result
 
     choices = {name: choice if name == prior_role else default for name in roles}
     plan = ReportPlan(
-        dataset, seasons[0], league, interval, choices, get_war, recognition, is_partial, is_roster
+        given, seasons[0], league, interval, choices, get_war, recognition, is_partial, is_roster
     )
     required = {"WAR": baseline, f"{prior_role} talent": prior or league}
     boards, omissions = plan.build_boards([name for name in required if required[name] is not None])

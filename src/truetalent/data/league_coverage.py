@@ -74,6 +74,10 @@ def find_partial_seasons(dataset: Dataset, role: str) -> frozenset[int | None]:
 
 def _merge_tables(dataset: Dataset, league: Dataset, table_name: str) -> pl.DataFrame:
     own, others = dataset.get_table(table_name), league.get_table(table_name)
+    if table_name == "people":
+        # The league knows the birth dates and traits that a file of lines lacks.
+        people = pl.concat([own, others], how="diagonal_relaxed")
+        return people.group_by("player_id", maintain_order=True).first(ignore_nulls=True)
     keys = [key for key in PLAYER_SEASON if key in own.columns]
     keys += ["team"] if table_name == "teams" else []
     others = others.join(own, on=keys, how="anti", nulls_equal=True, maintain_order="left")

@@ -172,8 +172,9 @@ class HistoryPrior:
             era = self._estimate_era(observations, history, rates)
             # Without the counts of FIP, the events' run values stand in.
             return replace(value, mean=np.where(era > 0, era, value.mean))
-        # The filter cannot see a wOBA that comes without its counts.
-        return observations.sample.update(value) if observations.event_values is None else value
+        # Outside an update, the filter cannot see a wOBA that comes without its counts.
+        is_seen = observations.event_values is not None or history.is_imputed(observations.lines)
+        return value if is_seen else observations.sample.update(value)
 
     def summarize_spread(
         self, members: Observations, value: ScalarPosterior, interval: float

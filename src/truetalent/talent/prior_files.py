@@ -16,7 +16,7 @@ from truetalent.errors import InputError, InsufficientDataError
 from truetalent.inference.covariates import Covariate
 from truetalent.inference.hierarchy import Nodes
 from truetalent.inference.models import MODEL_CLASSES
-from truetalent.output_files import OutputPath, check_output_path, write_atomically
+from truetalent.output_files import OutputPath, check_output_path, expand_path, write_atomically
 from truetalent.stats.events import League
 from truetalent.talent.prior import Prior
 
@@ -80,7 +80,7 @@ def read_prior(path: OutputPath) -> Prior:
     """Read the prior file at `path`. Its checksum rejects damaged parameters."""
     problem = f"{path} is not an intact prior file. Write it again with `save_prior`."
     try:
-        with Path(path).expanduser().open("rb") as file:
+        with expand_path(path).open("rb") as file:
             document = json.loads(file.read(_SIZE_LIMIT))
         version = document["format_version"]
         is_intact = version == FORMAT_VERSION and document["sha256"] == _compute_checksum(
@@ -122,7 +122,7 @@ def resolve_prior(
                 raise InputError(f"The prior's parameters must be finite; got {prior}.")
             return numbers, ()
     path = Path(prior if isinstance(prior, os.PathLike) else str(prior))
-    return read_prior(path), (path.expanduser(),)
+    return read_prior(path), (expand_path(path),)
 
 
 def save_fitted_prior(

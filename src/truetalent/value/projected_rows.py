@@ -27,6 +27,7 @@ from truetalent.roles import COUNTS, PLAYING_TIME, TRIAL_COUNT
 from truetalent.stats.columns import add_stats
 from truetalent.stats.registry import STATS
 from truetalent.talent.multi_season.parameter_sets import list_parameter_seasons
+from truetalent.talent.partial_files import recognize_partial_file
 from truetalent.value.war.projected_war import add_projected_war
 
 _STEP = 0.001
@@ -123,7 +124,13 @@ def project_rows(
     player_ids: Collection[str] | None = None,
 ) -> ProjectedRows:
     """Return counts, stats, WAR and intervals. `player_ids` only saves the time of the others."""
-    has_others = bool(row_filter.team or row_filter.player)
+    has_others, is_own = bool(row_filter.team or row_filter.player), pl.lit(True)
+    if recognition := recognize_partial_file(dataset):
+        # Leaders or one team are projected within their league, and not toward their own mean.
+        labelled = replace(recognition.dataset, season_in_progress=dataset.season_in_progress)
+        season = resolve_projected_seasons(labelled, role, season)
+        is_own = pl.col("player_id").is_in(dataset.get_table(role)["player_id"].implode())
+        dataset = recognition.combined
     groups = _project_groups(dataset, role, season, options, player_ids, has_others=has_others)
     projections = [projection for projection, _ in groups]
     frames = (
@@ -133,7 +140,7 @@ def project_rows(
         for projection, is_default in groups
     )
     rows = row_filter.select_default_rows(
-        select_leagues(pl.concat(frames, how="diagonal"), options.leagues),
+        select_leagues(pl.concat(frames, how="diagonal").filter(is_own), options.leagues),
         add_new_players(dataset, projections),
     )
     if row_filter.player:

@@ -11,6 +11,7 @@ from truetalent.data.season_progress import measure_progress
 from truetalent.options import describe_interval, describe_seasons, join_title, pluralize
 from truetalent.presentation.charts.interval_charts import IntervalPanel, draw_ranked_intervals
 from truetalent.presentation.charts.projection_charts import draw_ageing_curves
+from truetalent.presentation.notations import describe_sort_column
 from truetalent.presentation.result import Result
 from truetalent.presentation.results.shared_columns import (
     PLAYER_COLUMN,
@@ -25,6 +26,7 @@ from truetalent.projection.ageing import AGEING_EVENTS, REFERENCE_AGE
 from truetalent.projection.intervals import INTERVAL_COUNTS
 from truetalent.projection.projected_lines import Projection
 from truetalent.roles import PLAYER_NOUNS, PLAYING_TIME
+from truetalent.stats.columns import build_average
 from truetalent.stats.registry import STATS, Stat
 from truetalent.stats.support import StatOption, resolve_stats
 from truetalent.talent.multi_season.history import MULTI_SEASON
@@ -64,7 +66,7 @@ def describe_basis(dataset: Dataset, projections: Sequence[Projection]) -> Itera
     if season is not None and any(projection.season == season for projection in projections):
         yield (
             f"{season} covers the remaining {1 - measure_progress(dataset, season):.0%} of the "
-            "season, judged from the most games played in the update."
+            "season, judged from the update's playing time."
         )
     yield from describe_fallbacks(projections)
     yield from (note for projection in projections for note in projection.notes)
@@ -102,6 +104,8 @@ def present_projections(
     rows = sort_rows(rows, sort, default_sort, list_lower_is_better(role))
     methods = ", ".join(dict.fromkeys(projection.forecast.method for projection in projections))
     basis = f"{describe_interval(interval)}, {methods} method"
+    columns = _list_columns(stats, seasons)
+    bars = describe_sort_column(rows, sort or default_sort, columns, [stats[0].name])
     panels = [
         IntervalPanel(
             rows.select(
@@ -109,9 +113,11 @@ def present_projections(
                 estimate=s.name,
                 lower=f"{s.name}_lower",
                 upper=f"{s.name}_upper",
+                **({bars.name: bars.name} if bars else {}),
             ),
             s.label,
             s.notation,
+            projections[0].lines.select(build_average(s)).item() if len(projections) == 1 else None,
         )
         for s in stats
     ]
@@ -125,13 +131,15 @@ def present_projections(
     return Result(
         frame=rows,
         title=f"{join_title(f'Projected {role}', describe_seasons(seasons))} ({basis})",
-        columns=_list_columns(stats, seasons),
+        sort=sort,
+        columns=columns,
         chart=partial(
             draw_ranked_intervals,
             panels=panels,
             title=join_title(f"Projected {stats[0].label}", describe_seasons(seasons)),
             subtitle=f"{basis}. Sorted by {order}.",
             estimate_label="Projection",
+            bars=bars,
         ),
         notes=tuple(_describe_projections(dataset, projections)),
         method=methods,

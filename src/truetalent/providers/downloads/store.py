@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from truetalent.output_files import write_atomically
+from truetalent.output_files import expand_path, write_atomically
 
 PLAYS, BOX_SCORES, REGISTER = "plays", "box scores", "register"
 # Increase this when a table's columns or their definitions change.
@@ -63,7 +63,7 @@ def get_store_path() -> Path:
         from platformdirs import user_data_dir
 
         home = user_data_dir("truetalent", appauthor=False)
-    return Path(home).expanduser() / "truetalent-downloads.zip"
+    return expand_path(home) / "truetalent-downloads.zip"
 
 
 def read_store(path: Path) -> Store | None:

@@ -109,6 +109,11 @@ class History:
         rates = convert_states(panel, careers, rows, mean, covariance)
         return located.select(PLAYER_SEASON).with_row_index(), rates
 
+    def is_imputed(self, lines: pl.DataFrame) -> bool:
+        """Return whether `lines` are an update's, whose reported rates the filter has seen."""
+        has_imputation = self._role in self._dataset.get_imputed().imputations
+        return has_imputation and lines["season"][0] == self._dataset.list_seasons(self._role)[-1]
+
     def estimate_rates(self, lines: pl.DataFrame, *, look_ahead: bool) -> NormalRates:
         """Return the true event rates of one population's `lines`, in their own park and league."""
         check_history(self._dataset, self._role, lines, look_ahead=look_ahead)

@@ -10,9 +10,11 @@ import polars as pl
 from truetalent.data.dataset import Dataset
 from truetalent.data.league_coverage import PARTIAL_FILE, find_partial_seasons, merge_datasets
 from truetalent.data.lines import match_seasons
+from truetalent.data.season_progress import represents_league
 from truetalent.errors import InputError, InsufficientDataError
 from truetalent.options import describe_seasons
 from truetalent.providers.major_leaguers import recognize_major_leaguers
+from truetalent.roles import ROLES
 
 type SeasonMap = Mapping[int | None, int | None]
 
@@ -41,9 +43,14 @@ class ReferenceLeague:
         return self.league is not self.dataset
 
     def get_sources(self, seasons: Collection[int | None]) -> SeasonMap:
-        """Return each season's baseline season: itself or, if in progress, the one before."""
+        """Return each season's baseline season: itself or, if partly listed, the one before."""
         current = self.dataset.season_in_progress
-        if current is None or current not in seasons:
+        roles = (role for role in ROLES if current in self.dataset.list_seasons(role))
+        if (
+            current is None
+            or current not in seasons
+            or (not self.is_external and all(represents_league(self.dataset, r) for r in roles))
+        ):
             return {season: season for season in seasons}
         earlier = (year for year in self.league.list_seasons() if year and year < current)
         previous = max(earlier, default=current)

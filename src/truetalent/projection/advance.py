@@ -18,13 +18,15 @@ from truetalent.talent.multi_season.panel import Panel
 from truetalent.talent.multi_season.parameter_sets import Parameters, apply_coefficients
 from truetalent.talent.multi_season.rates import convert_states
 from truetalent.talent.multi_season.stages import STAGES
-from truetalent.talent.multi_season.states import States, estimate_states
+from truetalent.talent.multi_season.states import States, estimate_season_talent, estimate_states
 
 # Covariates whose effects change from era to era faster than the filter's fit follows.
 _TREND_COVARIATES = ("intercept", "age", "inexperience")
 _COUNT_COVARIATES = ("intercept", "age", "age_over_27", "age_over_31", "inexperience")
 # The filter underrates those who reach the league before this age, each year by more.
 _YOUTH_AGE, _YOUTH_SCALE = 23, 4
+# The share of a mid-season estimate that rests on the preseason one, and so on its trend.
+_PRESEASON_SHARE = 0.75
 
 
 @dataclass(frozen=True)
@@ -107,6 +109,23 @@ def select_forecast_rows(histories: Histories, last_season: int, first_season: i
     return rows[np.unique(panel.player_index[careers.line[rows]], return_index=True)[1]]
 
 
+def _predict_remainder(
+    histories: Histories, parameters: Parameters, predicted: NamedArrays
+) -> FloatArray:
+    """Return the states in the rest of each row's season, context included."""
+    states, careers = histories.states, histories.design.careers
+    mean = states.mean + np.where(careers.is_played, states.context, predicted["next_context"])
+    if histories.panel.role == "pitching":
+        # Part of a pitcher's form so far lasts, and part of his drift has happened. In 2010-14
+        # neither helped to project batters.
+        with_form, _ = estimate_season_talent(
+            parameters, histories.design, np.zeros_like(careers.is_played), look_ahead=False
+        )
+        average = (mean + with_form + states.next_mean + predicted["next_context"]) / 3
+        mean = np.where(careers.is_played, average, mean)
+    return mean + _PRESEASON_SHARE * careers.lag(predicted["trend"]) * (careers.previous >= 0)
+
+
 def advance_histories(
     histories: Histories, parameters: Parameters, season: int, last_season: int
 ) -> Forecast:
@@ -114,24 +133,30 @@ def advance_histories(
     panel, design, states = histories.panel, histories.design, histories.states
     careers, is_remainder = design.careers, season == last_season
     rows = select_forecast_rows(histories, last_season, season - HISTORY_SEASON_COUNT)
-    mean, covariance = states.mean, states.covariance
     predicted = {
         name: apply_coefficients(parameters, name, features)
         for name, features in histories.features.items()
+        if name != "playing_time"
     }
-    if not is_remainder:
-        mean = states.next_mean + predicted["trend"]
+    if is_remainder:
+        mean, covariance = _predict_remainder(histories, parameters, predicted), states.covariance
+    else:
+        mean = states.next_mean + predicted["trend"] + predicted["next_context"]
         covariance = states.next_covariance
     noise = parameters["season_factor"] @ parameters["season_factor"].T
-    context = predicted["next_context"]
-    events = convert_states(panel, careers, rows, mean + context, covariance + noise[..., None])
+    events = convert_states(panel, careers, rows, mean, covariance + noise[..., None])
     counts = derive_counts(panel, careers, rows, events.rates)
     weight = 1 - panel.progress[last_season - panel.first_season] if is_remainder else 1
     for name in ADJUSTED_COUNTS[panel.role]:
         change = apply_coefficients(parameters, f"{name}_change", histories.count_features)
         counts[name] = counts[name] * np.exp(weight * change[rows])
     trials = predict_trials(
-        panel, design, rows, predicted["playing_time"], is_remainder=is_remainder
+        panel,
+        design,
+        rows,
+        histories.features["playing_time"],
+        parameters,
+        is_remainder=is_remainder,
     )
     players = (
         panel.lines[careers.line[rows]]

@@ -5,8 +5,13 @@ import scipy
 
 from truetalent.arrays import FloatArray, IntArray, NamedArrays
 from truetalent.inference.regression import fit_logistic
+from truetalent.projection.remaining_time import (
+    build_remainder_features,
+    load_remainder_coefficients,
+)
 from truetalent.talent.multi_season.design import Design, multiply_covariates
 from truetalent.talent.multi_season.panel import Panel
+from truetalent.talent.multi_season.parameter_sets import Parameters, apply_coefficients
 from truetalent.talent.multi_season.stages import STAGES
 from truetalent.talent.multi_season.states import States
 
@@ -21,10 +26,6 @@ _OUTSIDE_WEIGHTS = (0.4, 0.1, 0.05)
 _MINIMUM_SHARE = 0.002
 # A season with under this share of the trials of either season before it was shortened.
 SHORT_SEASON = 0.92
-# At this progress, a season's own playing time weighs as much as the preseason projection.
-_EQUAL_PROGRESS = 0.15
-# Injuries and demotions take the rest of a player's current pace.
-_PACE_RETENTION = 0.88
 
 
 def _list_lags(design: Design) -> list[FloatArray]:
@@ -88,30 +89,50 @@ def list_units(panel: Panel) -> FloatArray:
     return panel.full_time[np.maximum.accumulate(np.arange(len(totals)) * is_whole)]
 
 
+def _convert_log_odds(log_odds: FloatArray, role: str) -> FloatArray:
+    return np.asarray(_MAXIMUM_SHARE[role] * scipy.special.expit(log_odds))
+
+
+def predict_shares(
+    panel: Panel, design: Design, features: NamedArrays, parameters: Parameters
+) -> FloatArray:
+    """Return each row's share of full time in the season after its own."""
+    return np.where(
+        panel.league.is_in_role[design.careers.line],
+        _convert_log_odds(apply_coefficients(parameters, "playing_time", features), panel.role),
+        np.dot(_OUTSIDE_WEIGHTS, _list_lags(design)),
+    )
+
+
+def _predict_remainder(
+    panel: Panel, design: Design, features: NamedArrays, preseason: FloatArray
+) -> FloatArray:
+    """Return each row's share of full time in the rest of the last season."""
+    careers, reference = design.careers, panel.league.reference
+    covariates = build_remainder_features(panel, design, features, preseason)
+    log_odds = apply_coefficients(load_remainder_coefficients(), panel.role, covariates)
+    shares = np.where(
+        panel.league.is_in_role[careers.line],
+        _convert_log_odds(log_odds, panel.role),
+        (design.share + preseason) / 2,
+    )
+    # Absence from a file that lists only some players says nothing of playing time.
+    return np.where(careers.is_played | (reference[-1] == len(reference) - 1), shares, preseason)
+
+
 def predict_trials(
     panel: Panel,
     design: Design,
     rows: IntArray,
-    log_odds: FloatArray,
+    features: NamedArrays,
+    parameters: Parameters,
     *,
     is_remainder: bool,
 ) -> FloatArray:
     """Return the trials in the season after that of `rows`, or in the remainder of theirs."""
-    careers = design.careers
-    shares = np.where(
-        panel.league.is_in_role[careers.line],
-        _MAXIMUM_SHARE[panel.role] * scipy.special.expit(log_odds),
-        np.dot(_OUTSIDE_WEIGHTS, _list_lags(design)),
-    )
-    index = int(careers.season[rows[0]]) - panel.first_season
-    unit = list_units(panel)[index]
+    shares = predict_shares(panel, design, features, parameters)
+    index = int(design.careers.season[rows[0]]) - panel.first_season
     if is_remainder:
-        progress = panel.progress[index]
-        # Absence from a file that lists only some players says nothing of playing time.
-        is_observed = careers.is_played | (panel.league.reference[index] == index)
-        weight = np.where(
-            careers.previous < 0, 1, is_observed * progress / (progress + _EQUAL_PROGRESS)
-        )
-        pace = _PACE_RETENTION * np.minimum(design.share, _MAXIMUM_SHARE[panel.role])
-        shares = (1 - progress) * (weight * pace + (1 - weight) * careers.lag(shares))
-    return np.asarray(unit * np.maximum(shares[rows], _MINIMUM_SHARE))
+        shares = _predict_remainder(panel, design, features, design.careers.lag(shares))
+        shares *= 1 - panel.progress[index]
+    return np.asarray(list_units(panel)[index] * np.maximum(shares[rows], _MINIMUM_SHARE))

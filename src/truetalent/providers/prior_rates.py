@@ -43,7 +43,8 @@ class RecentHistory:
         identifiers = pl.concat([self.lines["player_id"], self.rows["player_id"]])
         players = identifiers.rank("dense").to_numpy()
         totals = np.zeros((3, len(identifiers) + 1, lags.max() + 1))
-        np.add.at(totals, (slice(None), players[: len(lags)], lags), [counts, expected, exposures])
+        for total, values in zip(totals, (counts, expected, exposures), strict=True):
+            np.add.at(total, (players[: len(lags)], lags), values)
         gaps = (
             np.arange(lags.max() + 1) - np.pad(lags, (0, len(rates)), constant_values=-1)[:, None]
         )

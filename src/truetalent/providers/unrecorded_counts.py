@@ -104,7 +104,7 @@ def _limit_games(
     games: FloatArray, name: str, rows: pl.DataFrame, lines: pl.DataFrame
 ) -> FloatArray:
     if name == "gs":
-        return np.minimum(games, rows["g"].to_numpy())
+        return np.asarray(np.minimum(games, rows["g"].to_numpy()))
     # A pitcher's games at bat say nothing of his role, which imputed ones could overturn.
     is_unknown = ~rows["is_in_role"].to_numpy() & ("pa" in rows)
     return np.where(is_unknown, np.nan, games.clip(1, lines["g"].fill_null(1).to_numpy().max()))

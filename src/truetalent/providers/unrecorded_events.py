@@ -13,7 +13,7 @@ from truetalent.arrays import FloatArray, NamedArrays, divide
 from truetalent.data.imputation import Imputation
 from truetalent.inference.gradient import differentiate_named
 from truetalent.providers.prior_rates import RecentHistory
-from truetalent.roles import EVENT_NAMES, TRIAL_COUNT
+from truetalent.roles import EVENT_NAMES, OPTIONAL_COUNTS, TRIAL_COUNT
 from truetalent.stats.events import League, count_events, summarize_league
 from truetalent.stats.registry import STATS, Stat
 
@@ -76,7 +76,7 @@ def _observe_rows(
     for name, increment in increments.items():
         yield increment, rows[name].to_numpy().astype(float), _COUNT_VARIANCE
     inputs = {name: events @ increment for name, increment in increments.items()}
-    known = dict.fromkeys(("hbp", "sf", "sh", "ibb"), 0.0) | league.constants | {"park_factor": 1}
+    known = {**dict.fromkeys(OPTIONAL_COUNTS, 0.0), **league.constants, "park_factor": 1.0}
     for stat in list_reported_stats(rows, role):
         values = dict.fromkeys(stat.inputs, np.nan) | known | inputs
         names = [name for name in stat.inputs if name in increments]

@@ -129,7 +129,8 @@ def link_update(
     taken = pl.concat([players["player_id"], history.get_table("people")["player_id"]])
     is_taken = pl.col("player_id").is_in(taken.implode())
     new_id = pl.when(is_taken).then("new-" + pl.col("player_id")).otherwise("player_id")
-    tables, player_notes, newcomers = {}, {}, []
+    tables, newcomers = {}, []
+    player_notes: dict[str, dict[str, str]] = {}
     for role in roles:
         rows = update.get_table(role).with_columns(season=pl.lit(season, pl.Int64))
         rows = _convert_teams(history, rows, matched_season)

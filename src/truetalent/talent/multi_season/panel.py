@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from truetalent.arrays import FloatArray, IntArray, NamedArrays, divide
+from truetalent.arrays import BoolArray, FloatArray, IntArray, NamedArrays, divide
 from truetalent.data.dataset import Dataset, memoize
 from truetalent.data.lines import USER_PREFIX, build_lines, join_left, match_seasons, select_stints
 from truetalent.data.schema import PLAYER_SEASON
@@ -23,6 +23,8 @@ from truetalent.talent.multi_season.league_rates import (
 from truetalent.talent.multi_season.player_covariates import build_profile, build_usage
 from truetalent.talent.multi_season.stage_spread import estimate_talent_sd
 from truetalent.talent.multi_season.team_context import measure_context
+
+_INFORMATIVE_SHARE = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +63,18 @@ class Panel:
         """Each whole season's unit of playing time: the mean trials, weighted by trials."""
         unit = self.league.average_seasons(self.counts["trials"], self.counts["trials"])
         return np.where(self.progress < 1, np.roll(unit, 1), unit)
+
+    @cached_property
+    def is_informative(self) -> BoolArray:
+        """Whether a season's lines have enough of each stage (stages by seasons) to be a sample.
+
+        Where an update lacks a stage, only the postseason and a few odd lines reveal it.
+        """
+        totals = np.array([self.league.sum_seasons(row) for row in self.stages.trials])
+        return np.asarray(
+            totals
+            >= _INFORMATIVE_SHARE * self.stages.reach * self.league.sum_seasons(self.total_trials)
+        )
 
     @cached_property
     def shares(self) -> FloatArray:

@@ -119,6 +119,17 @@ def _build_pitching_usage(panel: Panel) -> NamedArrays:
     }
 
 
+def _fill_usage(panel: Panel, values: FloatArray) -> FloatArray:
+    """Predict from playing time a covariate that a whole season in progress lacks."""
+    is_current = panel.progress[panel.league.season_index] < 1
+    if not is_current.any() or not np.isnan(values[is_current]).all():
+        return values
+    root_share = _center(panel, np.sqrt(panel.shares))
+    weights = panel.counts["trials"] * panel.league.is_in_role * ~np.isnan(values)
+    covariance = (weights * root_share) @ np.nan_to_num(_center(panel, values))
+    return np.where(is_current, root_share * divide(covariance, weights @ root_share**2), values)
+
+
 def build_usage(panel: Panel) -> NamedArrays:
     """Return how the player was used, which reflects what his team knows of him."""
     x, trials = panel.counts, panel.counts["trials"]
@@ -136,4 +147,5 @@ def build_usage(panel: Panel) -> NamedArrays:
         "postseason": np.where(is_finished, np.sqrt(postseason) / 3, np.nan),
     }
     build = _build_batting_usage if panel.role == "batting" else _build_pitching_usage
-    return _center_covariates(panel, usage | build(panel))
+    usage |= build(panel)
+    return _center_covariates(panel, {name: _fill_usage(panel, x) for name, x in usage.items()})

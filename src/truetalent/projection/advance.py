@@ -114,7 +114,9 @@ def _predict_remainder(
 ) -> FloatArray:
     """Return the states in the rest of each row's season, context included."""
     states, careers = histories.states, histories.design.careers
-    mean = states.mean + np.where(careers.is_played, states.context, predicted["next_context"])
+    # Only a whole league's lines measure the season's own park and teammates.
+    is_measured = careers.is_played & histories.panel.league.is_last_whole
+    mean = states.mean + np.where(is_measured, states.context, predicted["next_context"])
     if histories.panel.role == "pitching":
         # Part of a pitcher's form so far lasts, and part of his drift has happened. In 2010-14
         # neither helped to project batters.
@@ -122,7 +124,7 @@ def _predict_remainder(
             parameters, histories.design, np.zeros_like(careers.is_played), look_ahead=False
         )
         average = (mean + with_form + states.next_mean + predicted["next_context"]) / 3
-        mean = np.where(careers.is_played, average, mean)
+        mean = np.where(is_measured, average, mean)
     return mean + _PRESEASON_SHARE * careers.lag(predicted["trend"]) * (careers.previous >= 0)
 
 

@@ -108,7 +108,7 @@ def _predict_remainder(
     panel: Panel, design: Design, features: NamedArrays, preseason: FloatArray
 ) -> FloatArray:
     """Return each row's share of full time in the rest of the last season."""
-    careers, reference = design.careers, panel.league.reference
+    careers = design.careers
     covariates = build_remainder_features(panel, design, features, preseason)
     log_odds = apply_coefficients(load_remainder_coefficients(), panel.role, covariates)
     shares = np.where(
@@ -117,7 +117,7 @@ def _predict_remainder(
         (design.share + preseason) / 2,
     )
     # Absence from a file that lists only some players says nothing of playing time.
-    return np.where(careers.is_played | (reference[-1] == len(reference) - 1), shares, preseason)
+    return np.where(careers.is_played | panel.league.is_last_whole, shares, preseason)
 
 
 def predict_trials(

@@ -18,7 +18,7 @@ from truetalent.stats.player_seasons import build_player_seasons
 
 _PRIOR_SEASON_COUNT = 4
 _PA_PARTS = ("ab", "bb", "hbp", "sh", "sf")
-_SUMMED_PA_NOTE = r"Derived from other columns: .*\bPA = AB\b"
+_SUMMED_PA_NOTE = r"Derived from other columns: (.*; )?PA = "
 
 
 def _complete_role(dataset: Dataset, role: str, season: int) -> CompletedRows | None:

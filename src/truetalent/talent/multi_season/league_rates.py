@@ -49,6 +49,11 @@ class LeagueIndex:
     reference: IntArray
     is_representative: bool = False
 
+    @property
+    def is_last_whole(self) -> bool:
+        """Whether the last season lists the whole league."""
+        return bool(self.reference[-1] == len(self.reference) - 1)
+
     @cached_property
     def _bins(self) -> IntArray:
         return self.is_in_role * len(self.reference) + self.season_index

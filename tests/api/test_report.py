@@ -48,7 +48,7 @@ def test_every_league_has_the_numbers_of_the_commands(tmp_path):
         assert cells["talent_war"][0] == format_value(war["talent_war"].item(), "tenths")
         projection = tt.project_season(season=1925, **options).to_polars()
         expected = format_interval(projection, ("woba", "woba_lower", "woba_upper"), "average")
-        assert expected in [c["woba"] for _, c in find_lines(report, "Projections", player_id)]
+        assert [c["woba"] for _, c in find_lines(report, "Projections", player_id)] == [expected]
 
 
 def test_roster_takes_its_leagues_prior_and_baseline(tmp_path):

@@ -53,7 +53,9 @@ def build_war_board(result: Result) -> Leaderboard:
 
 def build_projection_board(result: Result, role: str) -> Leaderboard:
     """Return the table of `project`."""
-    rows, (counts, rates) = result.frame, _PROJECTED[role]
+    time, (counts, rates) = pl.col(PLAYING_TIME[role]), _PROJECTED[role]
+    # As in `player`: of several Negro leagues, the one where he would play most.
+    rows = result.frame.filter(time == time.max().over("player_id"))
     return Leaderboard(
         section="Projections",
         label=PLAYER_NOUNS[role].capitalize(),

@@ -1,4 +1,4 @@
-import { boards, describeTeams, report, sections, teamNames } from "./data.js";
+import { boards, describeTeams, report, sections, talentBoards, teamNames } from "./data.js";
 import { createElement, createLink } from "./elements.js";
 
 const RESULT_LIMIT = 100;
@@ -31,6 +31,8 @@ for (const { rows } of boards.filter((board) => board.section !== "Career")) {
   for (const { entry } of rows)
     if (entry.id && !players.has(entry.id)) players.set(entry.id, entry);
 }
+// Those who are only projected are no longer on their last team.
+const activeIds = new Set(talentBoards.flatMap(({ rows }) => rows.map((row) => row.entry.id)));
 const teamAliases = new Map(report.teams.map(([code, , alias]) => [code, alias]));
 const teamCodes = new Set([...teamNames.keys(), ...[...players.values()].flatMap((e) => e.teams)]);
 
@@ -54,7 +56,7 @@ function findMatches(query) {
     return [
       () => isExact(entry),
       () => terms.every((term) => entry.keys.includes(term)),
-      () => entry.teams.some((code) => teams.includes(code)),
+      () => activeIds.has(entry.id) && entry.teams.some((code) => teams.includes(code)),
       () => !coded.length && matchTerms(terms, entry.keys),
       () => !teams.length && terms.length > 1 && matchTerms(terms, [...entry.keys, ...teamKeys()]),
     ].findIndex((isMatch) => isMatch());

@@ -65,7 +65,9 @@ def test_commands_agree_on_a_player(season, role, choice):
         assert played[name] == pytest.approx(talent[name])
 
     comparison = tt.compare_players(player_id, everyone["player_id"][0], **options).to_polars()
-    assert comparison["first"][0] == pytest.approx(talent["estimate"])
+    assert comparison.filter(stat=talent["stat"])["first"].item() == pytest.approx(
+        talent["estimate"]
+    )
 
     simulated = tt.simulate_season(player_id, pa=50_000, **options).to_polars().row(0, named=True)
     assert simulated["observed"] == pytest.approx(talent["observed"], rel=0.01)

@@ -155,7 +155,7 @@ def test_full_disk_keeps_the_previous_file(tmp_path):
     )
     assert (process.returncode, process.stderr) == (
         2,
-        "Error: Cannot write rows.csv: File too large.\n",
+        f"Error: Cannot write {tmp_path / 'rows.csv'}: File too large.\n",
     )
     assert [path.read_text() for path in tmp_path.iterdir()] == ["previous"]
 
@@ -168,7 +168,7 @@ def test_interrupt_leaves_no_traceback_or_file(tmp_path):
         process.stdout.read(10)
         process.send_signal(signal.SIGINT)
         _, errors = process.communicate()
-    assert (process.returncode, errors.strip()) == (130, b"")
+    assert (process.returncode, errors.strip()) == (130, b"Interrupted.")
 
 
 @pytest.mark.parametrize(

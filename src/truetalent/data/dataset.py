@@ -75,7 +75,7 @@ class Dataset:
         return dataset
 
     def select_player_notes(self, player_id: str) -> Dataset:
-        """Return the dataset without the notes that concern only other players."""
+        """Return the dataset without the notes that concern only others than `player_id`."""
         notes = (self.player_notes.get(n, {player_id: n}).get(player_id) for n in self.notes)
         return replace(self, notes=tuple(filter(None, notes)))
 

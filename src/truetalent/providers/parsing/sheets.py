@@ -252,7 +252,7 @@ def _decode_text(content: bytes, encoding: str | None, source: str) -> tuple[str
             sample, include_encodings=_ENCODINGS, max_bytes=len(sample) + 1, compat_names=False
         )["encoding"]
         note = f"{source} was read as {encoding}, a guess. If names look wrong, give `encoding`."
-        notes = () if str(encoding).startswith("utf") else (note,)
+        notes = (note,) if other and not str(encoding).startswith("utf") else ()
     try:
         text = None if encoding is None else content.decode(encoding)
     except (LookupError, UnicodeError) as error:

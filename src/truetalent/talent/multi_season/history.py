@@ -102,7 +102,7 @@ class History:
         mean, covariance = estimate_season_talent(
             load_parameters(role, parameter_season),
             build_design(panel, careers),
-            is_complete & careers.is_played,
+            is_complete & careers.is_played & panel.is_informative[:, season_index],
             look_ahead=look_ahead,
         )
         rows = careers.find_rows(located["line"].to_numpy().astype(np.intp))

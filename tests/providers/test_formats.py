@@ -222,7 +222,8 @@ def test_guessed_encoding_is_stated(write_file):
     assert "read as cp1252" in load_dataset(path).notes[0]
     assert "read as cp1252" in read_table(path, required=["H"]).log[0]
     assert "read as" not in str(load_dataset(path, encoding="cp1252").notes)
-    assert "read as" not in str(load_dataset(write_file(CLEAN)).notes)
+    for content in (CLEAN, "Name,AB,H\nA,9,3"):
+        assert "read as" not in str(load_dataset(write_file(content)).notes)
 
 
 def test_row_limit_excludes_the_header(read_lines, monkeypatch):

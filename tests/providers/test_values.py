@@ -96,6 +96,10 @@ def test_salary_and_identifiers_have_their_own_tables(write_file):
     assert dataset.get_table("people")["bbref_id"].to_list() == ["aa01"]
 
 
+def test_leading_status_mark_is_not_part_of_the_name(read_lines):
+    assert read_lines("Name,AB,H\n?Batter 1,9,3")["name"][0] == "Batter 1"
+
+
 def test_fangraphs_identifier_is_not_lahmans(write_file):
     dataset = load_dataset(write_file("Name,AB,H,playerid\nA,9,3,007"))
     assert dataset.get_table("batting")["player_id"].to_list() == ["007"]

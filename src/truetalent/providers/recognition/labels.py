@@ -62,7 +62,7 @@ def clean_names(names: pl.Series) -> pl.Series:
     return (
         names.str.replace(r"\\.*", "")
         .str.replace_all(r"\s+", " ")
-        .str.replace(r"^'([-=+@])|^[*] ?", "$1")
+        .str.replace(r"^'([-=+@])|^[*?] ?", "$1")
         .str.replace(r"(?: ?(?:[*#?+†‡]|\([0-9]+-(?:man|day)[^)]*\)|\bHOF\b))+$", "")
         .str.replace(f", ?({_SUFFIX})(,|$)", " $1$2")
         .str.replace(r"^([\w .'-]+), ?([\w .'-]+)$", "$2 $1")

@@ -5,6 +5,7 @@ from datetime import date
 from truetalent.api.result_cache import remove_cache
 from truetalent.errors import InputError
 from truetalent.options import SeasonOption, describe_seasons, parse_seasons, refuse_options
+from truetalent.presentation.parameters import document_parameters
 from truetalent.presentation.result import Result
 from truetalent.presentation.results.download_result import present_download, present_removal
 from truetalent.providers.downloads.store import get_store_path
@@ -16,6 +17,7 @@ _FIRST_SEASON = 2000
 _RECENT_SEASON_COUNT = 4
 
 
+@document_parameters
 def download_data(*, season: SeasonOption = None, remove: bool = False) -> Result:
     """Get Retrosheet's plays and box scores, and the Chadwick register of identifiers.
 

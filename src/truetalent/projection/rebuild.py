@@ -11,6 +11,7 @@ from truetalent.arrays import FloatArray, IntArray, NamedArrays
 from truetalent.data.dataset import Dataset
 from truetalent.data.lines import MAIN_GROUP, compute_rate
 from truetalent.data.population import Population
+from truetalent.errors import InsufficientDataError
 from truetalent.inference.regression import fit_poisson, fit_ridge
 from truetalent.projection.advance import (
     Histories,
@@ -22,6 +23,8 @@ from truetalent.projection.counts import ADJUSTED_COUNTS
 from truetalent.projection.forecast import HISTORY_SEASON_COUNT, Forecast
 from truetalent.projection.intervals import INTERVAL_COUNTS, fit_quantiles, fit_selection
 from truetalent.projection.marcel import MARCEL, forecast_marcel
+from truetalent.projection.play_correction import get_play_table_name
+from truetalent.projection.play_training import fit_play_sets
 from truetalent.projection.playing_time import SHORT_SEASON, fit_shares, list_units
 from truetalent.projection.scoring import (
     link_outcomes,
@@ -31,7 +34,7 @@ from truetalent.projection.scoring import (
 )
 from truetalent.projection.season_projections import build_projection, select_recent_lines
 from truetalent.projection.time_distribution import TIME_TABLE, fit_time_table
-from truetalent.providers.lahman import load_builtin_dataset
+from truetalent.providers.lahman import load_builtin_dataset, load_lahman_dataset
 from truetalent.roles import PLAYING_TIME, ROLES
 from truetalent.stats.player_seasons import PlayerSeasons, build_player_seasons
 from truetalent.talent.multi_season.careers import arrange_careers
@@ -215,7 +218,7 @@ def fit_parameter_set(
 
 def rebuild_parameters(role: str, *, keeps_filter: bool = False) -> None:
     """Fit and save the role's sets, each started from the one before or from the shipped filter."""
-    dataset = load_builtin_dataset()
+    dataset = load_lahman_dataset()
     last = max(filter(None, dataset.list_seasons(role)))
     sets, parameters = {}, None
     for season in (*range(_FIRST_SET, _FIRST_YEARLY_SET, 10), *range(_FIRST_YEARLY_SET, last + 1)):
@@ -226,10 +229,21 @@ def rebuild_parameters(role: str, *, keeps_filter: bool = False) -> None:
     save_parameters(role, sets)
 
 
+def rebuild_play_parameters(role: str) -> None:
+    """Fit and save the role's play-by-play coefficients, if the downloads suffice."""
+    try:
+        save_parameters(get_play_table_name(role), fit_play_sets(load_builtin_dataset(), role))
+    except InsufficientDataError as error:
+        print(f"Kept the {role} play-by-play coefficients. {error}", file=sys.stderr)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("roles", nargs="*", choices=ROLES)
     parser.add_argument("--keep-filter", action="store_true", help="Refit only the later stages.")
+    parser.add_argument("--plays-only", action="store_true", help="Refit only the plays' effects.")
     arguments = parser.parse_args()
     for role in arguments.roles or ROLES:
-        rebuild_parameters(role, keeps_filter=arguments.keep_filter)
+        if not arguments.plays_only:
+            rebuild_parameters(role, keeps_filter=arguments.keep_filter)
+        rebuild_play_parameters(role)

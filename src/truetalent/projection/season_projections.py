@@ -10,10 +10,11 @@ from truetalent.data.dataset import Dataset
 from truetalent.data.population import Population
 from truetalent.data.season_progress import measure_progress
 from truetalent.errors import InsufficientDataError
-from truetalent.projection.advance import forecast_multi_season
+from truetalent.projection.advance import advance_histories, filter_careers
 from truetalent.projection.forecast import HISTORY_SEASON_COUNT, Forecast
 from truetalent.projection.league_turnover import is_fitted_league, rescale_playing_time
 from truetalent.projection.marcel import MARCEL, forecast_marcel
+from truetalent.projection.play_correction import correct_histories
 from truetalent.projection.projected_lines import Projection
 from truetalent.projection.time_distribution import TIME_TABLE, TIME_TABLE_SHAPE
 from truetalent.roles import PLAYING_TIME
@@ -143,7 +144,11 @@ def project_seasons(
             first = _choose_parameter_season(role, min(seasons)) - HISTORY_SEASONS
             panel = build_panel(dataset, role, group, first, get_last_season(dataset, max(seasons)))
             parameters = load_parameters(role, _choose_parameter_season(role, season))
-            forecast = forecast_multi_season(panel, parameters, season, last_season, listed)
+            years = range(int(parameters["last_season"]) - HISTORY_SEASONS, last_season + 1)
+            is_listed = panel.lines["player_id"].is_in(list(listed)).to_numpy()
+            histories = filter_careers(panel, parameters, years, is_listed)
+            histories = correct_histories(dataset, histories, season)
+            forecast = advance_histories(histories, parameters, season, last_season)
         if is_rescaled:
             forecast = rescale_playing_time(forecast, recent).select_players(selected)
         projections.append(

@@ -14,7 +14,7 @@ from truetalent.output_files import expand_path, write_atomically
 
 PLAYS, BOX_SCORES, REGISTER = "plays", "box scores", "register"
 # Increase this when a table's columns or their definitions change.
-_FORMAT_VERSION = 1
+_FORMAT_VERSION = 2
 _MANIFEST = "manifest.json"
 
 

@@ -77,7 +77,8 @@ def _define_contact_counts() -> dict[str, pl.Expr]:
 def _define_trial_counts() -> dict[str, pl.Expr]:
     days = pl.col("date").cast(pl.Int32)
     lateness, is_strikeout = (days - days.mean()) / _SEASON_DAYS, _OUTCOME == "so"
-    rates = {"value": _VALUE, **{name: 1.0 * (name == _OUTCOME) for name in ("so", "bb", "hr")}}
+    rates = {name: _OUTCOME.eq(name).cast(pl.Float64) for name in ("so", "bb", "hr")}
+    rates = {"value": _VALUE, **rates}
     counts = {
         "pitches": pl.col("pitch_count"),
         "called_so": is_strikeout & pl.col("pitches").str.ends_with("C"),

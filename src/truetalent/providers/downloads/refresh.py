@@ -126,7 +126,8 @@ def refresh_store(
     The file at `path` changes only after every download has been parsed.
     """
     with _lock_store(path):
-        store, parts, states = read_store(path) or Store(), {}, {}
+        store, states = read_store(path) or Store(), {}
+        parts: dict[str, dict[str, pl.DataFrame]] = {}
         files = track_progress(_list_files(seasons, last_lahman_season), "Downloading")
         responses = {file: _fetch_file(file, store, last_lahman_season) for file in files}
         for file, response in responses.items():

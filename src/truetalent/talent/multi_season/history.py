@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from truetalent.data.dataset import Dataset, memoize
 from truetalent.data.lines import LINE_KEYS, join_left
 from truetalent.data.population import Population
 from truetalent.data.schema import PLAYER_SEASON
@@ -27,6 +28,15 @@ MULTI_SEASON = "multi-season"
 # The filter starts this many seasons before the last one that its parameters saw. With
 # `look_ahead` it ends as many after the last one that they apply to.
 HISTORY_SEASONS = 8
+_SHARED_LINE_LIMIT = 2000
+
+type Passes = dict[tuple[str, int, bool], tuple[pl.DataFrame, NormalRates]]
+
+
+@memoize
+def _get_passes(dataset: Dataset, role: str, keys: frozenset[tuple[Any, ...]]) -> Passes:
+    """Return the passes over the lines `keys`, which their talent and their WAR both need."""
+    return {}
 
 
 def _choose_parameter_season(role: str, season: int) -> int:
@@ -49,8 +59,8 @@ def _list_window(role: str, parameter_season: int, seasons: range, look_ahead: b
 class History:
     """The careers behind some lines, filtered on demand.
 
-    One pass covers all the lines that share a league group and a parameter set. Only the latest
-    pass is kept, since each line has a covariance matrix.
+    One pass covers all the lines that share a league group and a parameter set. Of many lines only
+    the latest pass is kept, since each line has a covariance matrix.
     """
 
     def __init__(self, lines: PlayerSeasons) -> None:
@@ -63,7 +73,10 @@ class History:
                 sets, default=None, return_dtype=pl.Int64
             ),
         )
-        self._latest: tuple[Any, pl.DataFrame, NormalRates] | None = None
+        self._is_shared = self._keys.height <= _SHARED_LINE_LIMIT
+        self._passes: Passes = {}
+        if self._is_shared:
+            self._passes = _get_passes(lines.dataset, lines.role, frozenset(self._keys.rows()))
 
     @cached_property
     def nearby_lines(self) -> pl.DataFrame:
@@ -119,8 +132,10 @@ class History:
         check_history(self._dataset, self._role, lines, look_ahead=look_ahead)
         parameter_season = _choose_parameter_season(self._role, lines["season"][0])
         key = lines["league_group"][0], parameter_season, look_ahead
-        if self._latest is None or self._latest[0] != key:
-            self._latest = key, *self._filter_lines(*key)
-        _, located, rates = self._latest
+        if key not in self._passes:
+            if not self._is_shared:
+                self._passes.clear()
+            self._passes[key] = self._filter_lines(*key)
+        located, rates = self._passes[key]
         rows = join_left(lines.select(PLAYER_SEASON), located, PLAYER_SEASON)["index"].to_numpy()
         return NormalRates(rates.rates[rows], rates.covariance[rows])

@@ -1,6 +1,5 @@
 """The multi-season projection: the filter's state one step later."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,7 +12,7 @@ from truetalent.projection.forecast import FORECAST_IDENTITY, HISTORY_SEASON_COU
 from truetalent.projection.playing_time import build_features, predict_trials
 from truetalent.talent.multi_season.careers import arrange_careers
 from truetalent.talent.multi_season.design import Design, build_design, multiply_covariates
-from truetalent.talent.multi_season.history import HISTORY_SEASONS, MULTI_SEASON
+from truetalent.talent.multi_season.history import MULTI_SEASON
 from truetalent.talent.multi_season.panel import Panel
 from truetalent.talent.multi_season.parameter_sets import Parameters, apply_coefficients
 from truetalent.talent.multi_season.rates import convert_states
@@ -171,17 +170,3 @@ def advance_histories(
         .fill_nan(None)
     )
     return Forecast(MULTI_SEASON, players, events.covariance, calibration=parameters)
-
-
-def forecast_multi_season(
-    panel: Panel,
-    parameters: Parameters,
-    season: int,
-    last_season: int,
-    player_ids: Collection[str],
-) -> Forecast:
-    """Filter and project `player_ids`, who must have played in the three seasons before."""
-    seasons = range(int(parameters["last_season"]) - HISTORY_SEASONS, last_season + 1)
-    is_selected = panel.lines["player_id"].is_in(list(player_ids)).to_numpy()
-    histories = filter_careers(panel, parameters, seasons, is_selected)
-    return advance_histories(histories, parameters, season, last_season)

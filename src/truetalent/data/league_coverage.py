@@ -38,10 +38,13 @@ def _find_mixed_seasons(dataset: Dataset) -> set[int | None]:
 
 
 @memoize
-def find_partial_seasons(dataset: Dataset, role: str) -> frozenset[int | None]:
+def find_partial_seasons(
+    dataset: Dataset, role: str, *, counts_mixed: bool = True
+) -> frozenset[int | None]:
     """Return the seasons in which the role's lines are not a league's, as `PARTIAL_FILE` says.
 
-    A season in progress has the league of the season before.
+    A season in progress has the league of the season before. Without `counts_mixed`, a whole
+    league with unmarked pitchers is a league.
     """
     if dataset.is_builtin:
         return frozenset()
@@ -64,7 +67,7 @@ def find_partial_seasons(dataset: Dataset, role: str) -> frozenset[int | None]:
         .agg(is_league=has_teams & (has_part_timers | has_full_teams))
     )
     seasons = set(flags.filter(is_league=False)["season"])
-    if role == "batting":
+    if role == "batting" and counts_mixed:
         seasons |= _find_mixed_seasons(dataset)
     if (current := dataset.season_in_progress) is not None:
         earlier = flags.filter(pl.col("season") < current)["season"].max()

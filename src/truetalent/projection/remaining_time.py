@@ -11,7 +11,7 @@ from truetalent.talent.multi_season.design import Design, multiply_covariates
 from truetalent.talent.multi_season.panel import Panel
 from truetalent.talent.multi_season.parameter_sets import Parameters
 
-# `benchmarks/in_season_accuracy.py --fit` writes this file.
+# The fit of benchmarks/in_season_accuracy.py writes this file.
 COEFFICIENTS_PATH = Path(__file__).with_name("remaining_time.json")
 # The coefficients were fitted to seasons cut between these shares.
 _PROGRESS_RANGE = (0.08, 0.85)

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from truetalent.data.dataset import Dataset
+from truetalent.data.league_coverage import find_partial_seasons
 from truetalent.data.row_filter import RowFilter
 from truetalent.data.schema import EXTERNAL_IDENTIFIERS, IDENTITY_COLUMNS, PLAYER_SEASON
 from truetalent.errors import InsufficientDataError
@@ -125,7 +126,8 @@ def project_rows(
 ) -> ProjectedRows:
     """Return counts, stats, WAR and intervals. `player_ids` only saves the time of the others."""
     has_others, is_own = bool(row_filter.team or row_filter.player), pl.lit(True)
-    if recognition := recognize_partial_file(dataset):
+    is_partial = find_partial_seasons(dataset, role, counts_mixed=False)
+    if is_partial and (recognition := recognize_partial_file(dataset)):
         # Leaders or one team are projected within their league, and not toward their own mean.
         labelled = replace(recognition.dataset, season_in_progress=dataset.season_in_progress)
         season = resolve_projected_seasons(labelled, role, season)

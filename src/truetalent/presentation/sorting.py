@@ -29,10 +29,8 @@ def sort_rows(
 
     Numbers descend, except in `ascending_columns`, where lower is better. Text and seasons ascend.
     """
-    name, direction = (
-        resolve_sort_column(rows, sort or default),
-        (sort or default).partition(":")[2],
-    )
+    sort = sort or default
+    name, direction = resolve_sort_column(rows, sort), sort.partition(":")[2]
     is_descending = rows.schema[name].is_numeric() and name not in (*ascending_columns, "season")
     if direction:
         is_descending = check_choice("sort direction", direction, ("asc", "desc")) == "desc"

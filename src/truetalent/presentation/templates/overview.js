@@ -1,7 +1,7 @@
 import { filterRows } from "./boards.js";
 import { findColumn, report, sections, sortRows } from "./data.js";
 import { createElement, createLink, createNote } from "./elements.js";
-import { createLegend, drawScatter } from "./plots.js";
+import { createLegend, drawScatter, RANGE_LABEL } from "./plots.js";
 import { createGlossary, createLeaderboard } from "./tables.js";
 
 const PREVIEW_ROW_COUNT = 5;
@@ -65,7 +65,7 @@ export function renderOverview() {
     createElement("h2", {}, report.isRoster ? "The order" : "Leaders"),
     createLegend({
       estimate: "Estimate",
-      range: `Range that holds it with a chance of ${report.probability}`,
+      range: RANGE_LABEL,
       observed: report.isRoster ? "So far" : "Observed",
       reference: "Average",
     }),

@@ -3,6 +3,9 @@ import { createElement, createShape } from "./elements.js";
 
 const MARGIN = { left: 50, right: 14, top: 10, bottom: 42 };
 const CHARACTER_WIDTH = 6.6;
+// A column with intervals -> the column of what was observed.
+export const OBSERVED_NAMES = { estimate: "observed", talent_war: "war" };
+export const RANGE_LABEL = `Range that holds it with a chance of ${report.probability}`;
 
 function findExtent(values) {
   const finite = values.filter(Number.isFinite);
@@ -39,7 +42,7 @@ const listBounds = (cell) => [cell.value, parseNumber(cell.lower), parseNumber(c
 
 // Return the function that draws one row's interval of the column `name`, on the scale of `rows`.
 export function createIntervalDrawer(rows, name) {
-  const observedName = { estimate: "observed", talent_war: "war" }[name];
+  const observedName = OBSERVED_NAMES[name];
   const listValues = (row) => [
     ...listBounds(row.cells[name]),
     parseNumber(row.group?.average),

@@ -1,6 +1,6 @@
 import { findColumn, report } from "./data.js";
 import { createElement, createLink } from "./elements.js";
-import { createIntervalDrawer, createLegend } from "./plots.js";
+import { createIntervalDrawer, createLegend, OBSERVED_NAMES, RANGE_LABEL } from "./plots.js";
 
 export const describeRange = (cell) => cell.lower && `${cell.lower} to ${cell.upper}`;
 
@@ -52,10 +52,10 @@ function findIntervalColumn(board, sort) {
 }
 
 function createIntervalLegend(board, column) {
-  const observed = findColumn(board, { estimate: "observed", talent_war: "war" }[column.name]);
+  const observed = findColumn(board, OBSERVED_NAMES[column.name]);
   return createLegend({
     estimate: column.label,
-    range: `Range that holds it with a chance of ${report.probability}`,
+    range: RANGE_LABEL,
     observed: observed?.label,
     reference: board.groups.length && (report.isRoster ? "Team average" : "League average"),
   });

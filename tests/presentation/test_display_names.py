@@ -59,3 +59,10 @@ def test_few_innings_do_not_stretch_a_career_chart():
     axes = tt.get_player_summary("Shohei Ohtani", role="pitching", season=2021).plot().axes[0]
     assert axes.get_ylim()[1] < 6
     assert "League average" in axes.get_legend_handles_labels()[1]
+
+
+def test_shrink_shows_the_sorted_column():
+    rows = pl.DataFrame({"item": ["a", "b", "c"], "k": [1, 5, 9], "n": 20, "price": [71, 93, 82]})
+    text = tt.shrink_rates(rows, successes="k", trials="n", sort="price").format_text()
+    assert "Price" in text
+    assert text.index(" 93") < text.index(" 82") < text.index(" 71")

@@ -15,7 +15,7 @@ from truetalent.presentation.charts.interval_charts import IntervalPanel
 from truetalent.presentation.charts.prior_charts import draw_shrinkage
 from truetalent.presentation.result import Result
 from truetalent.presentation.results.shared_columns import build_estimate_columns
-from truetalent.presentation.sorting import sort_rows
+from truetalent.presentation.sorting import resolve_sort_column, sort_rows
 from truetalent.presentation.text_table import Column
 from truetalent.providers.generic_table import describe_repeated_totals
 from truetalent.providers.parsing.source_table import SourceTable
@@ -75,7 +75,8 @@ def present_shrinkage(
     scalars = [n for n, t in own.items() if not t.is_nested() and t not in (pl.Binary, pl.Object)]
     label = next((name for name in scalars if own[name] == pl.String), scalars[0])
     shown = dict.fromkeys([label, *(own.names()[table.find_column(name)] for name in names)])
-    display = rows.select(*shown, *ESTIMATE_COLUMNS)
+    sorted_names = [resolve_sort_column(rows, sort)] if sort else []
+    display = rows.select(*dict.fromkeys((*shown, *ESTIMATE_COLUMNS, *sorted_names)))
     display = display if sort else display.sort("estimate", descending=True, maintain_order=True)
     quantity = " per ".join(names) if sample.is_binomial else names[0]
     notation = "average" if sample.is_binomial and not 0 < sample.values.mean() < 0.05 else "number"
@@ -83,6 +84,7 @@ def present_shrinkage(
     return Result(
         frame=rows,
         display_frame=display,
+        sort=sort,
         title=f"{title} ({describe_interval(interval)})",
         columns=(
             *(
